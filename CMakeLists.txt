@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(profmill VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Parallel batch processor for compiler profiles")
+
+option(PROFMILL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PROFMILL_MIMALLOC "Link the program with mimalloc" ON)
+option(PROFMILL_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${PROFMILL_WERROR}>:-Werror>)
+
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(TBB REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libmd libxxhash libzstd re2 zlib)
+
+add_subdirectory(src)
+
+if(PROFMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,105 @@
+// What a job did. "Samples" are always the sum of top-level totals, after weights.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profmill {
+
+/// A figure before the first pass and after the last, or around one step.
+struct Change {
+  uint64_t before = 0;
+  uint64_t after = 0;
+
+  /// `after` over `before`; 1 if there was nothing to lose.
+  double retained() const {
+    return before == 0 ? 1 : static_cast<double>(after) / static_cast<double>(before);
+  }
+};
+
+struct InputRecord {
+  enum class Status : uint8_t { skipped, ok, invalid };
+
+  std::string path;
+  std::string source;
+  uint64_t weight = 1;
+  Status status = Status::skipped;
+  std::string error;
+};
+
+struct Step {
+  std::string name;
+  Change functions;
+  Change samples;
+};
+
+struct SourceRecord {
+  std::string name;
+  /// The functions that it gave to, and those of them that no other source gave to.
+  Change functions;
+  Change exclusive_functions;
+  /// `after` is what it gave to the functions that remain.
+  Change samples;
+};
+
+/// Records that could not be added, because an earlier input had another checksum for them.
+struct Conflicts {
+  uint64_t records = 0;
+  uint64_t samples = 0;
+};
+
+struct Fairness {
+  /// The least of the sources' retained shares of samples.
+  double worst_retained = 1;
+  /// Jain's index over those shares: 1 if all are equal, 1/n if one source keeps everything.
+  double jain_index = 1;
+};
+
+/// The account of one output.
+struct Ledger {
+  enum class Status : uint8_t { done, failed, refused };
+
+  Status status = Status::done;
+  /// Why it failed or was refused.
+  std::string error;
+  /// Empty if no profile was asked for.
+  std::string output;
+
+  std::vector<InputRecord> inputs;
+  Change functions;
+  Change samples;
+  std::vector<Step> steps;
+  std::vector<SourceRecord> sources;
+  /// Functions that two or more sources gave to.
+  Change shared_functions;
+
+  Conflicts conflicts;
+  /// Functions in which a count stopped at its largest value.
+  uint64_t saturated_functions = 0;
+  /// Everything that was lost or changed other than by request.
+  std::vector<std::string> warnings;
+
+  /// For each source, the part of all samples that it gave, before the passes.
+  std::vector<double> shares() const;
+  Fairness fairness() const;
+};
+
+std::string_view name_of(InputRecord::Status status);
+std::string_view name_of(Ledger::Status status);
+
+struct StageTime {
+  std::string name;
+  /// From its first start to its last end. Stages overlap.
+  double elapsed_seconds = 0;
+  /// The time in each of its tasks, added up.
+  double task_seconds = 0;
+};
+
+struct Outcome {
+  Ledger ledger;
+  std::vector<StageTime> timings;
+};
+
+}  // namespace profmill

@@ -1,0 +1,22 @@
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+     util/*.cc io/*.cc profile/*.cc sample/*.cc runtime/*.cc report/*.cc)
+add_library(profmill_library STATIC ${library_sources})
+set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill)
+target_include_directories(profmill_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
+target_link_libraries(profmill_library PRIVATE
+  Boost::iostreams fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries TBB::tbb)
+
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(profmill ${program_sources})
+set_target_properties(profmill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(profmill PRIVATE .)
+target_compile_definitions(profmill PRIVATE PROFMILL_VERSION="${PROJECT_VERSION}")
+
+if(PROFMILL_MIMALLOC)
+  # First on the link line, so that it replaces malloc for every library.
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(profmill PRIVATE mimalloc)
+  target_compile_definitions(profmill PRIVATE PROFMILL_MIMALLOC)
+endif()
+target_link_libraries(profmill PRIVATE profmill_library fmt::fmt spdlog::spdlog)

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <exception>
+#include <new>
+#include <span>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/process.h"
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::cli {
+namespace {
+
+Exit dispatch(std::span<char*> arguments) {
+  if (arguments.empty()) {
+    log_requested(program_help());
+    return Exit::usage;
+  }
+  const std::string_view name = arguments.front();
+  if (name == "--help" || name == "-help" || name == "-h" || name == "help") {
+    print(program_help());
+    return Exit::done;
+  }
+  if (name == "--version" || name == "-version") {
+    print("profmill " PROFMILL_VERSION "\n");
+    return Exit::done;
+  }
+  const auto command = std::ranges::find(commands(), name, &Command::name);
+  if (command == commands().end())
+    fail<UsageError>("unknown command {}; see 'profmill --help'", quote(name));
+
+  Settings settings = parse_arguments(command->bit, arguments);
+  if (settings.help) {
+    print(command_help(*command));
+    return Exit::done;
+  }
+  set_quiet(settings.quiet);
+  return command->run(std::move(settings));
+}
+
+Exit run_program(std::span<char*> arguments) try {
+  prepare_process();
+  return dispatch(arguments);
+} catch (const UsageError& error) {
+  log_error(error.what());
+  return Exit::usage;
+} catch (const std::bad_alloc&) {
+  log_error("out of memory");
+  return Exit::failed;
+} catch (const std::exception& error) {
+  log_error(error.what());
+  return Exit::failed;
+}
+
+}  // namespace
+}  // namespace profmill::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(
+      profmill::cli::run_program(std::span(argv, static_cast<size_t>(argc)).subspan(1)));
+}

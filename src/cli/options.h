@@ -1,0 +1,47 @@
+// The one table of options. Parsing and help are both made from it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "cli/settings.h"
+
+namespace profmill::cli {
+
+/// A set of commands, one bit each.
+using Commands = uint32_t;
+
+namespace command {
+inline constexpr Commands merge = 1U << 0;
+inline constexpr Commands remove_cold_functions = 1U << 1;
+inline constexpr Commands remove_indirect_calls = 1U << 2;
+inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;
+inline constexpr Commands all = ~Commands{0};
+}  // namespace command
+
+struct Option {
+  /// The main name, and then any others, without dashes.
+  std::vector<const char*> names;
+  /// What help calls the value; empty for a flag.
+  std::string_view value;
+  std::string_view help;
+  /// Throws UsageError for a bad value.
+  void (*apply)(Settings&, std::string_view value) = nullptr;
+  /// If not empty, the value is optional, and this stands in for it.
+  std::string_view implied_value;
+  bool repeatable = false;
+};
+
+struct OptionGroup {
+  std::string_view title;
+  Commands commands = 0;
+  std::vector<Option> options;
+};
+
+const std::vector<OptionGroup>& option_groups();
+
+/// The options that a command takes.
+std::vector<const Option*> options_of(Commands command);
+
+}  // namespace profmill::cli

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace profmill::cli {
+
+/// Sets up signals and the allocator. Call before any thread starts.
+void prepare_process();
+
+}  // namespace profmill::cli

@@ -1,0 +1,95 @@
+#include "cli/values.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "io/file.h"
+
+namespace profmill::cli {
+
+uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most) {
+  const std::optional<uint64_t> number = parse_number(text);
+  if (number && *number >= least && *number <= most) return *number;
+  fail<UsageError>("expected a whole number {}, found {}",
+                   most == max_count ? fmt::format("of at least {}", least)
+                                     : fmt::format("from {} to {}", least, most),
+                   quote(text));
+}
+
+uint64_t parse_size(std::string_view text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  std::string_view unit = trim(text.substr(digits.size()));
+  const size_t power = unit.empty() ? std::string_view::npos
+                                    : std::string_view("KMGT").find(static_cast<char>(
+                                          std::toupper(static_cast<unsigned char>(unit[0]))));
+  Uint128 bytes = parse_number(digits).value_or(max_count);
+  if (power != std::string_view::npos) {
+    bytes <<= 10 * (power + 1);
+    unit.remove_prefix(1);
+    consume(unit, "i");
+  }
+  consume(unit, "B");
+  if (!unit.empty() || bytes >= max_count) {
+    fail<UsageError>("expected a size such as 4096, 64K, 512M or 16G, found {}", quote(text));
+  }
+  return static_cast<uint64_t>(bytes);
+}
+
+bool parse_bool(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return parse_choice<bool>(lower, {{"true", true}, {"false", false}, {"1", true}, {"0", false}});
+}
+
+std::string parse_path(std::string_view text) {
+  if (text.empty()) fail<UsageError>("the path is empty");
+  return std::string(text);
+}
+
+Input parse_weighted_input(std::string_view text) {
+  if (text.find(',') == std::string_view::npos)
+    fail<UsageError>("expected WEIGHT,PATH, found {}", quote(text));
+  const uint64_t weight = parse_whole(trim(take_until(text, ",")), 1);
+  return {.path = parse_path(text), .weight = weight};
+}
+
+namespace {
+
+/// `PATH` or `W,PATH`. A path may hold commas, unless a number comes before the first.
+Input parse_maybe_weighted(std::string_view text) {
+  const size_t comma = text.find(',');
+  const std::string_view first = trim(text.substr(0, comma));
+  if (comma == std::string_view::npos ||
+      first.find_first_not_of("0123456789+-") != std::string_view::npos) {
+    return {.path = parse_path(text)};
+  }
+  Input input = parse_weighted_input(text);
+  input.path = parse_path(trim(input.path));
+  return input;
+}
+
+}  // namespace
+
+Input parse_source(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos) {
+    fail<UsageError>("expected NAME=PATH or NAME=WEIGHT,PATH, found {}", quote(text));
+  }
+  Input input = parse_maybe_weighted(text.substr(equals + 1));
+  input.source = text.substr(0, equals);
+  return input;
+}
+
+std::vector<Input> read_input_list(const std::string& path) {
+  std::vector<Input> inputs;
+  for (const auto& [number, text] : io::read_list(path)) {
+    try {
+      inputs.push_back(parse_maybe_weighted(text));
+    } catch (const UsageError& error) {
+      fail("{}: line {}: {}", path, number, error.what());
+    }
+  }
+  return inputs;
+}
+
+}  // namespace profmill::cli

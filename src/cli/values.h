@@ -1,0 +1,49 @@
+// Parsers for the values of options. Each throws UsageError that says what would be right.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/ranges.h>
+
+#include "profmill/job.h"
+#include "util/counts.h"
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::cli {
+
+uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most = max_count);
+
+/// A number of bytes, perhaps with a binary unit: `4096`, `64K`, `512MiB`, `16G`.
+uint64_t parse_size(std::string_view text);
+
+bool parse_bool(std::string_view text);
+
+std::string parse_path(std::string_view text);
+
+/// `W,PATH`.
+Input parse_weighted_input(std::string_view text);
+
+/// `NAME=[W,]PATH`.
+Input parse_source(std::string_view text);
+
+/// A file of `PATH` and `W,PATH` lines. Throws Error.
+std::vector<Input> read_input_list(const std::string& path);
+
+template <class Value>
+Value parse_choice(std::string_view text,
+                   std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names.push_back(name);
+  }
+  fail<UsageError>("expected one of {}, found {}", fmt::join(names, ", "), quote(text));
+}
+
+}  // namespace profmill::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/input_stream.h"
+#include "io/sink.h"
+#include "profmill/job.h"
+
+namespace profmill::io {
+
+/// The codec that a file starting with `start` uses.
+Codec codec_of_content(std::string_view start);
+
+/// The codec that the last suffix of `path` asks for.
+Codec codec_of_path(std::string_view path);
+
+/// ".zst" and the like; empty for `Codec::none`.
+std::string_view suffix_of(Codec codec);
+
+/// `path` without the suffix of a codec.
+std::string_view without_codec_suffix(std::string_view path);
+
+struct Decoded {
+  InputStream stream;
+  Codec codec = Codec::none;
+};
+
+/// The plain bytes of `stored`, whatever its codec. Reading them throws if the data is cut short
+/// or damaged. Concatenated frames read as one.
+Decoded decode(InputStream stored);
+
+/// Compresses on every core, as a series of frames that any decoder reads as one stream.
+class CompressingSink : public Sink {
+ public:
+  CompressingSink(Codec codec, Sink& next) : codec_(codec), next_(next) {}
+
+  void write(std::string_view bytes) override;
+
+  /// Writes the last frames.
+  void finish();
+
+ private:
+  void write_frames();
+
+  Codec codec_;
+  Sink& next_;
+  Buffer pending_;
+  bool wrote_frame_ = false;
+};
+
+}  // namespace profmill::io

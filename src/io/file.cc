@@ -1,0 +1,90 @@
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::io {
+namespace {
+
+/// Uses read, not mmap: a mapped file that shrinks would crash the process.
+class FileSource : public Source {
+ public:
+  explicit FileSource(const std::string& path)
+      : file_(path == standard_stream ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                      : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    struct stat status{};
+    if (file_.get() < 0 || fstat(file_.get(), &status) != 0) {
+      fail("cannot open it: {}", system_error_text());
+    }
+    if (S_ISREG(status.st_mode)) {
+      size_ = static_cast<uint64_t>(
+          std::max<off_t>(0, status.st_size - lseek(file_.get(), 0, SEEK_CUR)));
+    }
+  }
+
+  size_t read(char* to, size_t size) override {
+    const ssize_t result = TEMP_FAILURE_RETRY(::read(file_.get(), to, size));
+    if (result < 0) fail("cannot read it: {}", system_error_text());
+    if (result == 0 && offset_ < size_) {
+      fail("offset {}: the file shrank from {} bytes while it was read", offset_, size_);
+    }
+    offset_ += static_cast<size_t>(result);
+    return static_cast<size_t>(result);
+  }
+
+  uint64_t size_hint() const override { return size_; }
+
+ private:
+  Descriptor file_;
+  uint64_t size_ = 0;
+  uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string system_error_text() {
+  return std::generic_category().message(errno);
+}
+
+InputStream open_file(const std::string& path) {
+  return InputStream(std::make_unique<FileSource>(path));
+}
+
+std::vector<ListLine> read_list(const std::string& path) try {
+  const Buffer bytes = open_file(path).take_all();
+  std::string_view text = bytes.view();
+  refuse_utf16(text);
+  consume(text, byte_order_mark);
+  std::vector<ListLine> lines;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = trim(take_until(text, "\n"));
+    if (line.find('\0') != std::string_view::npos) fail("line {}: a NUL byte in text", number);
+    if (!line.empty() && !line.starts_with('#')) lines.push_back({number, std::string(line)});
+  }
+  return lines;
+} catch (const Error& error) {
+  fail("{}: {}", path, error.what());
+}
+
+void refuse_utf16(std::string_view start) {
+  const auto ascii_at = [&](size_t i) {
+    return start[i] != 0 && start[i + 2] != 0 && start[1 - i] == 0 && start[3 - i] == 0;
+  };
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ||
+      (start.size() >= 4 && (ascii_at(0) || ascii_at(1)))) {
+    fail("line 1: the text is UTF-16; save it as UTF-8");
+  }
+}
+
+}  // namespace profmill::io

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "util/buffer.h"
+#include "util/counts.h"
+
+namespace profmill::io {
+
+/// Where bytes come from: a file, a decoder, a member of an archive.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// Reads up to `size` bytes, and returns 0 only at a proper end. Throws Error otherwise.
+  virtual size_t read(char* to, size_t size) = 0;
+
+  /// How many bytes to expect in all, or 0 if that is not known. Never trusted.
+  virtual uint64_t size_hint() const { return 0; }
+};
+
+/// A source with a buffer that readers can look into and take over without a copy.
+class InputStream {
+ public:
+  /// Large enough to hold a typical profile whole, which zstd then decodes in a single pass.
+  static constexpr size_t block_size = size_t{2} << 20;
+
+  explicit InputStream(std::unique_ptr<Source> source) : source_(std::move(source)) {}
+
+  /// A stream of bytes that are already in memory.
+  explicit InputStream(Buffer bytes) : buffer_(std::move(bytes)), size_read_(buffer_.size()) {}
+
+  /// Makes it an error for the stream to be longer than `bytes`.
+  void limit_size(uint64_t bytes);
+
+  std::string_view buffered() const { return buffer_.view().substr(consumed_); }
+
+  /// Whether everything that is left is buffered.
+  bool exhausted() const { return source_ == nullptr; }
+
+  /// Buffers `bytes` more, or all that is left. Returns false if there was nothing.
+  bool fill(size_t bytes = block_size);
+
+  /// The buffered bytes, after reading on if there are fewer than `bytes`.
+  std::string_view peek(size_t bytes);
+
+  void consume(size_t bytes) { consumed_ += bytes; }
+
+  /// Consumes and hands over the first `bytes` that are buffered.
+  Buffer take(size_t bytes);
+  Buffer take_all();
+
+ private:
+  void drop_consumed();
+
+  std::unique_ptr<Source> source_;
+  Buffer buffer_;
+  size_t consumed_ = 0;
+  uint64_t size_read_ = 0;
+  uint64_t size_limit_ = max_count;
+};
+
+std::string size_limit_message(uint64_t limit);
+
+}  // namespace profmill::io

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "io/sink.h"
+#include "util/buffer.h"
+
+namespace profmill::io {
+
+/// Calls `encode(i, buffer)` for each i in [0, parts) in parallel, and writes the buffers in order.
+/// If several calls throw Error, the earliest part's is the one rethrown.
+void write_in_order(size_t parts, const std::function<void(size_t, Buffer&)>& encode, Sink& sink);
+
+}  // namespace profmill::io

@@ -1,0 +1,82 @@
+#include "io/zstd_codec.h"
+
+#include <memory>
+#include <new>
+
+#include <zstd.h>
+
+#include "util/byte_cursor.h"
+#include "util/fail.h"
+
+namespace profmill::io {
+namespace {
+
+class ZstdSource : public Source {
+ public:
+  explicit ZstdSource(InputStream stored) : stored_(std::move(stored)) {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    stored_.fill();
+    const std::string_view start = stored_.buffered();
+    const uint64_t size = ZSTD_getFrameContentSize(start.data(), start.size());
+    if (size < ZSTD_CONTENTSIZE_ERROR) first_frame_size_ = size;
+  }
+
+  size_t read(char* to, size_t size) override {
+    ZSTD_outBuffer out{to, size, 0};
+    while (out.pos == 0) {
+      const bool at_end = stored_.buffered().empty() && !stored_.fill();
+      if (at_end && !inside_frame_) break;
+      ZSTD_inBuffer in{stored_.buffered().data(), stored_.buffered().size(), 0};
+      const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+      if (ZSTD_isError(result) != 0) {
+        fail("after offset {}: the zstd data is damaged: {}", offset_, ZSTD_getErrorName(result));
+      }
+      stored_.consume(in.pos);
+      offset_ += in.pos;
+      inside_frame_ = result != 0;
+      if (at_end && inside_frame_ && out.pos == 0) {
+        fail("offset {}: the zstd data is cut short", offset_);
+      }
+    }
+    return out.pos;
+  }
+
+  uint64_t size_hint() const override { return first_frame_size_; }
+
+ private:
+  InputStream stored_;
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  uint64_t first_frame_size_ = 0;
+  uint64_t offset_ = 0;
+  bool inside_frame_ = false;
+};
+
+}  // namespace
+
+bool is_zstd(std::string_view start) {
+  if (start.size() < sizeof(uint32_t)) return false;
+  const uint32_t magic = ByteCursor(start).u32("the magic number");
+  return magic == ZSTD_MAGICNUMBER ||
+         (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+InputStream zstd_decode(InputStream stored) {
+  return InputStream(std::make_unique<ZstdSource>(std::move(stored)));
+}
+
+std::string zstd_compress(std::string_view bytes) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size =
+      ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) fail("zstd cannot compress it: {}", ZSTD_getErrorName(size));
+  frame.resize(size);
+  return frame;
+}
+
+}  // namespace profmill::io

@@ -1,0 +1,79 @@
+#include "report/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "util/strings.h"
+
+namespace profmill::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+Json json_of(const Change& change) {
+  return {{"before", change.before}, {"after", change.after}};
+}
+
+Json json_of(const InputRecord& input) {
+  Json json = {{"path", as_utf8(input.path)},
+               {"source", as_utf8(input.source)},
+               {"weight", input.weight},
+               {"status", name_of(input.status)}};
+  if (!input.error.empty()) json["error"] = as_utf8(input.error);
+  return json;
+}
+
+Json json_of(const Step& step) {
+  return {{"name", step.name},
+          {"functions", json_of(step.functions)},
+          {"samples", json_of(step.samples)}};
+}
+
+Json json_of(const std::string& text) {
+  return as_utf8(text);
+}
+
+template <class Item>
+Json json_of(const std::vector<Item>& items) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(json_of(item));
+  return array;
+}
+
+Json sources_of(const Ledger& ledger) {
+  const std::vector<double> shares = ledger.shares();
+  Json array = Json::array();
+  for (const SourceRecord& source : ledger.sources) {
+    array.push_back({{"name", as_utf8(source.name)},
+                     {"share", shares[array.size()]},
+                     {"functions", json_of(source.functions)},
+                     {"exclusive_functions", json_of(source.exclusive_functions)},
+                     {"samples", json_of(source.samples)}});
+  }
+  return array;
+}
+
+}  // namespace
+
+std::string to_json(const Ledger& ledger) {
+  Json json = {{"schema", schema}, {"status", name_of(ledger.status)}};
+  if (!ledger.error.empty()) json["error"] = as_utf8(ledger.error);
+  if (!ledger.output.empty()) json["output"] = as_utf8(ledger.output);
+  json["inputs"] = json_of(ledger.inputs);
+  json["functions"] = json_of(ledger.functions);
+  json["samples"] = json_of(ledger.samples);
+  json["steps"] = json_of(ledger.steps);
+  json["sources"] = sources_of(ledger);
+  json["shared_functions"] = json_of(ledger.shared_functions);
+  const Fairness fairness = ledger.fairness();
+  json["fairness"] = {{"worst_retained", fairness.worst_retained},
+                      {"jain_index", fairness.jain_index}};
+  json["conflicts"] = {{"records", ledger.conflicts.records},
+                       {"samples", ledger.conflicts.samples}};
+  json["saturated_functions"] = ledger.saturated_functions;
+  json["warnings"] = json_of(ledger.warnings);
+  return json.dump(2) + "\n";
+}
+
+}  // namespace profmill::report

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profmill/ledger.h"
+
+namespace profmill::report {
+
+/// One line on what was read and kept and, if there were passes or several sources, a short table
+/// of what each source retained.
+std::string retention_summary(const Ledger& ledger);
+
+std::string timings_table(const std::vector<StageTime>& timings);
+
+}  // namespace profmill::report

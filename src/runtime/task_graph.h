@@ -1,0 +1,49 @@
+// The one graph that every job runs on. It knows inputs and outputs only by number.
+//
+//            +-----------------------------------------------------+
+//            v                              +-> fold shard 0 -+    |
+//   dispatch ---> load ---> admit, in order +-> fold shard 1 -+-> release, and after an
+//   (bounded)   (parallel)                  +-> ...          -+   output's last input, finish
+//
+// Each shard folds inputs in their order, so the result does not depend on timing; shards run
+// beside each other and beside the loading of later inputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace profmill {
+
+struct Schedule {
+  struct Input {
+    size_t output = 0;
+    /// Roughly the bytes that it takes while in flight.
+    uint64_t cost = 0;
+  };
+
+  std::vector<Input> inputs;
+  size_t outputs = 0;
+  size_t shards = 1;
+  /// One input is always let through, whatever it costs.
+  uint64_t max_cost_in_flight = 0;
+};
+
+class Stages {
+ public:
+  virtual ~Stages() = default;
+
+  virtual void load(size_t input) = 0;
+  /// One call at a time; for each output, in the order of its inputs.
+  virtual void admit(size_t input) = 0;
+  /// One call at a time per shard, in the order of `admit`.
+  virtual void fold(size_t input, size_t shard) = 0;
+  virtual void release(size_t input) = 0;
+  virtual void finish(size_t output) = 0;
+};
+
+/// Returns when every output that has an input is finished. An exception from a stage cancels the
+/// rest and is rethrown.
+void run_graph(const Schedule& schedule, Stages& stages);
+
+}  // namespace profmill

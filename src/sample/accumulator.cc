@@ -1,0 +1,101 @@
+#include "sample/accumulator.h"
+
+#include <iterator>
+#include <utility>
+
+#include "sample/rewrite.h"
+#include "util/counts.h"
+#include "util/fail.h"
+
+namespace profmill::sample {
+namespace {
+
+std::string_view describe(const Properties& properties) {
+  if (properties.contexts) {
+    return properties.probes ? "contexts and pseudo-probes" : "contexts and line offsets";
+  }
+  return properties.probes ? "pseudo-probes without contexts" : "line offsets without contexts";
+}
+
+}  // namespace
+
+Accumulator::Accumulator(size_t shards) : result_{.names = std::make_shared<NameTable>()} {
+  shards_.reserve(shards);
+  for (size_t i = 0; i < shards; ++i)
+    shards_.push_back({FunctionSet(*result_.names, MergeRule::inputs), {}});
+}
+
+Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) const {
+  if (origin.weight != 1) {
+    for_each_item(profile.functions, [&](Function& function) {
+      scale_counts(function, [&](uint64_t count, bool& saturated) {
+        return saturating_multiply(count, origin.weight, saturated);
+      });
+    });
+  }
+  std::vector<std::vector<size_t>> by_shard(shards_.size());
+  for (size_t i = 0; i < profile.functions.size(); ++i) {
+    Function& function = profile.functions[i];
+    function.account.open(origin, function.samples());
+    by_shard[key_hash(function) % shards_.size()].push_back(i);
+  }
+  return {std::move(profile), origin, std::move(by_shard)};
+}
+
+void Accumulator::admit(const Part& part, const std::string& path) {
+  if (part.origin.labels_only) return;
+  const Properties& theirs = part.profile.properties;
+  Properties& ours = result_.properties;
+
+  if (admitted_++ == 0) ours = theirs;
+  ours.preinlined |= theirs.preinlined;
+  ours.flow_sensitive |= theirs.flow_sensitive;
+  ours.partial |= theirs.partial;
+  ours.hashed |= theirs.hashed;
+  ours.hashed_unique_suffixes |= theirs.hashed_unique_suffixes;
+  ours.compressed_sections &= theirs.compressed_sections;
+  ours.split_layout &= theirs.split_layout;
+
+  if (part.profile.functions.empty()) return;
+  any_named_ |= !theirs.hashed;
+  if (first_path_.empty()) {
+    first_path_ = path;
+    ours.contexts = theirs.contexts;
+    ours.probes = theirs.probes;
+  } else if (ours.contexts != theirs.contexts || ours.probes != theirs.probes) {
+    fail("{} has {}, but {} has {}; such profiles cannot be merged", first_path_, describe(ours),
+         path, describe(theirs));
+  }
+}
+
+void Accumulator::fold(Part& part, size_t shard) {
+  auto& [functions, symbols] = shards_[shard];
+  for (const size_t i : part.functions_by_shard[shard]) {
+    Function& function = part.profile.functions[i];
+    if (!part.origin.labels_only) {
+      functions.add(std::move(function));
+    } else if (Function* const known = functions.find(function)) {
+      known->account.add_contributions(function.account);
+    }
+  }
+  if (part.origin.labels_only) return;
+  for (const NameId symbol : part.profile.symbols) {
+    if (index_of(symbol) % shards_.size() == shard) symbols.insert(symbol);
+  }
+}
+
+Profile Accumulator::finish(std::vector<std::string>& warnings) && {
+  for (Shard& shard : shards_) {
+    std::ranges::move(std::move(shard.functions).take(), std::back_inserter(result_.functions));
+    std::ranges::copy(shard.symbols, std::back_inserter(result_.symbols));
+  }
+  if (result_.properties.hashed && any_named_) {
+    hash_names(result_);
+    warnings.emplace_back(
+        "some inputs have only MD5 hashes for names, so all names are now hashed");
+  }
+  sort_hottest_first(result_);
+  return std::move(result_);
+}
+
+}  // namespace profmill::sample

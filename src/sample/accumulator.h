@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "profile/account.h"
+#include "sample/function_set.h"
+#include "sample/profile.h"
+
+namespace profmill::sample {
+
+/// Merges many profiles into one. Each shard owns some of the functions, so shards need no locks.
+class Accumulator {
+ public:
+  /// One input, ready to be folded in.
+  struct Part {
+    Profile profile;
+    Origin origin;
+    /// Per shard, indexes into the functions.
+    std::vector<std::vector<size_t>> functions_by_shard;
+  };
+
+  explicit Accumulator(size_t shards);
+
+  /// Inputs must be read with this table.
+  const std::shared_ptr<NameTable>& names() const { return result_.names; }
+
+  /// Applies the weight and divides the functions among the shards. Thread-safe.
+  Part prepare(Profile profile, const Origin& origin) const;
+
+  /// Call for one input at a time, in order. Throws if it cannot be mixed with the earlier ones.
+  void admit(const Part& part, const std::string& path);
+
+  /// Call for each shard after `admit`; within a shard, for one input at a time, in order.
+  void fold(Part& part, size_t shard);
+
+  Profile finish(std::vector<std::string>& warnings) &&;
+
+ private:
+  struct Shard {
+    FunctionSet functions;
+    std::unordered_set<NameId> symbols;
+  };
+
+  Profile result_;
+  std::vector<Shard> shards_;
+  size_t admitted_ = 0;
+  /// The first input that had functions, which settles whether there are contexts and probes.
+  std::string first_path_;
+  bool any_named_ = false;
+};
+
+}  // namespace profmill::sample

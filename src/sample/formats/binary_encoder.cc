@@ -1,0 +1,176 @@
+#include "sample/formats/binary_encoder.h"
+
+#include <algorithm>
+
+#include <tbb/parallel_sort.h>
+
+#include "util/fail.h"
+#include "util/parallel.h"
+#include "util/strings.h"
+
+namespace profmill::sample::binary {
+namespace {
+
+void write_location(Location location, Buffer& out) {
+  out.append_uleb(location.line());
+  out.append_uleb(location.discriminator());
+}
+
+}  // namespace
+
+size_t size_of(const Pieces& pieces) {
+  size_t size = 0;
+  for (const Buffer& piece : pieces) size += piece.size();
+  return size;
+}
+
+void write_summary(const Summary& summary, Buffer& out) {
+  for (const uint64_t field : {summary.total, summary.largest_count, summary.largest_head,
+                               summary.lines, summary.functions, summary.rows.size()}) {
+    out.append_uleb(field);
+  }
+  for (const CutoffRow& row : summary.rows) {
+    out.append_uleb(row.cutoff);
+    out.append_uleb(row.minimum);
+    out.append_uleb(row.counts);
+  }
+}
+
+Pieces encode_strings(std::span<const NameId> strings, const NameTable& names) {
+  const auto batches =
+      split_by_cost(strings, 1 << 20, [&](NameId name) { return names.text(name).size() + 1; });
+  Pieces pieces(batches.size());
+  for_each_index(batches.size(), 1, [&](size_t i) {
+    for (const NameId name : batches[i]) {
+      const std::string_view text = names.text(name);
+      if (text.find('\0') != std::string_view::npos) {
+        fail("the name {} holds a NUL byte, which the format cannot", quote(text));
+      }
+      pieces[i].append(text);
+      pieces[i].append('\0');
+    }
+  });
+  return pieces;
+}
+
+Encoder::Encoder(const Profile& profile, bool with_vtables)
+    : profile_(profile),
+      with_vtables_(with_vtables),
+      names_(used_names(profile)),
+      name_index_(positions_of(names_, *profile.names)) {
+  if (!profile.properties.contexts) return;
+  for (const Function& function : profile.functions) contexts_.push_back(&function);
+  tbb::parallel_sort(contexts_, [&](const Function* a, const Function* b) {
+    return key_less(*a, *b, *profile.names);
+  });
+  context_index_.resize(contexts_.size());
+  for (size_t i = 0; i < contexts_.size(); ++i) {
+    context_index_[static_cast<size_t>(contexts_[i] - profile.functions.data())] = i;
+  }
+}
+
+EncodedFunctions Encoder::encode_functions(std::span<const Function* const> functions) const {
+  const auto batches = split_by_cost(
+      functions, entries_per_task, [](const Function* function) { return function->tree.size(); });
+  EncodedFunctions encoded{Pieces(batches.size()), std::vector<uint64_t>(functions.size())};
+  const auto offsets_of = [&](size_t batch) {
+    return std::span(encoded.offsets)
+        .subspan(static_cast<size_t>(batches[batch].data() - functions.data()),
+                 batches[batch].size());
+  };
+  for_each_index(batches.size(), 1, [&](size_t batch) {
+    Buffer out;
+    std::vector<const Entry*> targets;
+    for (auto offset = offsets_of(batch).begin(); const Function* function : batches[batch]) {
+      *offset++ = out.size();
+      out.append_uleb(function->head);
+      write_key(*function, out);
+      write_body(function->root(), targets, out);
+    }
+    encoded.pieces[batch] = std::move(out);
+  });
+  uint64_t base = 0;
+  for (size_t batch = 0; batch < batches.size(); ++batch) {
+    for (uint64_t& offset : offsets_of(batch)) offset += base;
+    base += encoded.pieces[batch].size();
+  }
+  return encoded;
+}
+
+void Encoder::write_key(const Function& function, Buffer& out) const {
+  if (!profile_.properties.contexts) return write_name(function.name(), out);
+  out.append_uleb(context_index_[static_cast<size_t>(&function - profile_.functions.data())]);
+}
+
+void Encoder::write_context(const Function& function, Buffer& out) const {
+  out.append_uleb(function.callers.size() + 1);
+  for (const Frame& caller : function.callers) {
+    write_name(caller.name, out);
+    write_short_location(caller.call, caller.name, out);
+  }
+  write_name(function.name(), out);
+  write_location({}, out);
+}
+
+void Encoder::write_short_location(Location location, NameId owner, Buffer& out) const {
+  if (location.line() > max_line_offset) [[unlikely]] {
+    fail("{} has the line offset {}, and LLVM's binary formats end at {}; use --text",
+         quote(profile_.names->text(owner)), location.line(), max_line_offset);
+  }
+  write_location(location, out);
+}
+
+void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targets,
+                         Buffer& out) const {
+  const Body body(function);
+  out.append_uleb(function.count);
+  out.append_uleb(body.lines.count());
+  for (const Entry& line : body.lines) {
+    write_short_location(line.location, function.name, out);
+    out.append_uleb(line.count);
+    out.append_uleb(line.descendants);
+    for (const Entry* target : targets_hottest_first(line, targets)) {
+      write_name(target->name, out);
+      out.append_uleb(target->count);
+    }
+  }
+  out.append_uleb(body.inlinees.count());
+  for (const Entry& inlinee : body.inlinees) {
+    write_location(inlinee.location, out);
+    write_name(inlinee.name, out);
+    write_body(inlinee, targets, out);
+  }
+  if (with_vtables_) write_vtables(function, body.vtables, out);
+}
+
+void Encoder::write_vtables(const Entry& function, Siblings vtables, Buffer& out) const {
+  std::vector<std::span<const Entry>> sites;
+  for (const Entry& vtable : vtables) {
+    if (sites.empty() || !same_site(sites.back().front(), vtable)) sites.emplace_back(&vtable, 1);
+    sites.back() = {sites.back().data(), &vtable + 1};
+  }
+  out.append_uleb(sites.size());
+  for (const std::span<const Entry> site : sites) {
+    write_short_location(site.front().location, function.name, out);
+    out.append_uleb(site.size());
+    for (const Entry& vtable : site) {
+      write_name(vtable.name, out);
+      out.append_uleb(vtable.count);
+    }
+  }
+}
+
+void Encoder::write_metadata(const Entry& function, bool with_attributes, Buffer& out) const {
+  if (profile_.properties.probes) out.append_uleb(metadata(function, Kind::checksum));
+  if (with_attributes) out.append_uleb(metadata(function, Kind::attributes));
+  if (profile_.properties.contexts) return;
+  const Siblings inlinees = Body(function).inlinees;
+  out.append_uleb(inlinees.count());
+  for (const Entry& inlinee : inlinees) {
+    write_location(inlinee.location, out);
+    write_name(inlinee.name, out);
+    write_metadata(inlinee, with_attributes, out);
+  }
+}
+
+}  // namespace profmill::sample::binary

@@ -1,0 +1,63 @@
+// Writes the pieces that LLVM's binary formats share.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sample/profile.h"
+#include "sample/summary.h"
+#include "util/buffer.h"
+
+namespace profmill::sample::binary {
+
+/// Bytes in several buffers, as parallel encoding leaves them.
+using Pieces = std::vector<Buffer>;
+
+size_t size_of(const Pieces& pieces);
+
+void write_summary(const Summary& summary, Buffer& out);
+
+/// Each name, and a NUL after it. Throws for a name that holds one.
+Pieces encode_strings(std::span<const NameId> strings, const NameTable& names);
+
+struct EncodedFunctions {
+  Pieces pieces;
+  /// Where each function starts.
+  std::vector<uint64_t> offsets;
+};
+
+/// Encodes with the indexes that the profile's names and contexts have in the file's tables.
+class Encoder {
+ public:
+  Encoder(const Profile& profile, bool with_vtables);
+
+  /// The name table.
+  const std::vector<NameId>& names() const { return names_; }
+
+  /// The context table: the profile's functions by key, or none if it has no contexts.
+  const std::vector<const Function*>& contexts() const { return contexts_; }
+
+  /// Throws for a line offset that the format cannot hold.
+  EncodedFunctions encode_functions(std::span<const Function* const> functions) const;
+
+  void write_key(const Function& function, Buffer& out) const;
+  void write_context(const Function& function, Buffer& out) const;
+  void write_metadata(const Entry& function, bool with_attributes, Buffer& out) const;
+
+ private:
+  void write_name(NameId name, Buffer& out) const { out.append_uleb(name_index_[index_of(name)]); }
+  void write_short_location(Location location, NameId owner, Buffer& out) const;
+  void write_body(const Entry& function, std::vector<const Entry*>& targets, Buffer& out) const;
+  void write_vtables(const Entry& function, Siblings vtables, Buffer& out) const;
+
+  const Profile& profile_;
+  bool with_vtables_;
+  std::vector<NameId> names_;
+  std::vector<uint32_t> name_index_;
+  std::vector<const Function*> contexts_;
+  /// By the function's place in the profile.
+  std::vector<size_t> context_index_;
+};
+
+}  // namespace profmill::sample::binary

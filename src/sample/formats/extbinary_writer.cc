@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <utility>
+
+#include "io/zlib_block.h"
+#include "sample/formats/binary_encoder.h"
+#include "sample/formats/binary_layout.h"
+#include "sample/formats/extbinary.h"
+#include "util/parallel.h"
+
+namespace profmill::sample {
+namespace {
+
+using binary::Pieces;
+using binary::Section;
+namespace flag = binary::flag;
+
+struct EncodedSection {
+  Section type;
+  uint64_t flags = 0;
+  Pieces pieces;
+  uint64_t offset = 0;
+};
+
+uint64_t flag_if(bool condition, uint64_t flag) {
+  return condition ? flag : 0;
+}
+
+Pieces one_piece(Buffer bytes) {
+  Pieces pieces;
+  pieces.push_back(std::move(bytes));
+  return pieces;
+}
+
+void compress(EncodedSection& section) {
+  section.flags |= flag::compressed;
+  Buffer plain;
+  plain.spare(binary::size_of(section.pieces));
+  for (const Buffer& piece : std::exchange(section.pieces, {})) plain.append(piece.view());
+  if (plain.size() == 0) return;
+  Buffer stored = io::deflate_block(plain.view());
+  Buffer& sizes = section.pieces.emplace_back();
+  sizes.append_uleb(plain.size());
+  sizes.append_uleb(stored.size());
+  section.pieces.push_back(std::move(stored));
+}
+
+class ExtbinaryWriter {
+ public:
+  explicit ExtbinaryWriter(const Profile& profile)
+      : profile_(profile),
+        properties_(profile.properties),
+        has_vtables_(has_entries(profile, Kind::vtable)),
+        encoder_(profile, has_vtables_) {}
+
+  /// The table lists offsets before their functions, and the file holds them after.
+  void write(io::Sink& sink) {
+    EncodedSection summary = summary_section();
+    EncodedSection names = names_section();
+    EncodedSection symbols = symbols_section();
+    EncodedSection metadata = metadata_section();
+    if (properties_.split_layout) {
+      auto [nested, nested_offsets] = function_sections(0);
+      auto [flat, flat_offsets] = function_sections(flag::flat);
+      write_file(
+          {&summary, &names, &nested_offsets, &nested, &flat_offsets, &flat, &symbols, &metadata},
+          {&summary, &names, &nested, &nested_offsets, &flat, &flat_offsets, &symbols, &metadata},
+          sink);
+    } else {
+      EncodedSection contexts = contexts_section();
+      auto [functions, offsets] = function_sections(0);
+      write_file({&summary, &names, &contexts, &offsets, &functions, &symbols, &metadata},
+                 {&summary, &names, &contexts, &functions, &symbols, &offsets, &metadata}, sink);
+    }
+  }
+
+ private:
+  void write_file(const std::vector<EncodedSection*>& table_order,
+                  const std::vector<EncodedSection*>& file_order, io::Sink& sink) const {
+    if (properties_.compressed_sections) {
+      for_each_index(file_order.size(), 1, [&](size_t i) { compress(*file_order[i]); });
+    }
+    Buffer header;
+    header.append(binary::extbinary_magic);
+    header.append_uleb(binary::version);
+    header.append_u64(table_order.size());
+    uint64_t offset = header.size() + 32 * table_order.size();
+    for (EncodedSection* section : file_order) {
+      section->offset = std::exchange(offset, offset + binary::size_of(section->pieces));
+    }
+    for (const EncodedSection* section : table_order) {
+      header.append_u64(static_cast<uint64_t>(section->type));
+      header.append_u64(section->flags);
+      header.append_u64(section->offset);
+      header.append_u64(binary::size_of(section->pieces));
+    }
+    sink.write(header.view());
+    for (const EncodedSection* section : file_order) {
+      for (const Buffer& piece : section->pieces) sink.write(piece.view());
+    }
+  }
+
+  EncodedSection summary_section() const {
+    Buffer out;
+    binary::write_summary(summarize(profile_), out);
+    return {Section::summary,
+            flag_if(properties_.partial, flag::summary_partial) |
+                flag_if(properties_.contexts, flag::summary_contexts) |
+                flag_if(properties_.flow_sensitive, flag::summary_flow_sensitive) |
+                flag_if(properties_.preinlined, flag::summary_preinlined) |
+                flag_if(has_vtables_, flag::summary_vtables),
+            one_piece(std::move(out))};
+  }
+
+  EncodedSection names_section() const {
+    const NameTable& names = *profile_.names;
+    const std::vector<NameId>& table = encoder_.names();
+    Buffer out;
+    out.append_uleb(table.size());
+    EncodedSection section{Section::names};
+    if (properties_.hashed) {
+      std::vector<uint64_t> hashes(table.size());
+      for_each_index(table.size(), 1024, [&](size_t i) { hashes[i] = names.md5(table[i]); });
+      for (const uint64_t hash : hashes) out.append_u64(hash);
+      section.flags = flag::names_md5 | flag::names_fixed_length;
+    } else {
+      section.pieces = binary::encode_strings(table, names);
+    }
+    section.pieces.insert(section.pieces.begin(), std::move(out));
+    // Without this flag the compiler cuts the suffix from its own names, and finds no match.
+    section.flags |=
+        flag_if(properties_.hashed_unique_suffixes ||
+                    std::ranges::any_of(
+                        table, [&](NameId name) { return has_unique_suffix(names.text(name)); }),
+                flag::names_unique_suffixes);
+    return section;
+  }
+
+  EncodedSection contexts_section() const {
+    Buffer out;
+    out.append_uleb(encoder_.contexts().size());
+    for (const Function* function : encoder_.contexts()) encoder_.write_context(*function, out);
+    return {Section::contexts, 0, one_piece(std::move(out))};
+  }
+
+  /// A function section and its offset table. In the split layout, `flags` says which half.
+  std::pair<EncodedSection, EncodedSection> function_sections(uint64_t flags) const {
+    std::vector<const Function*> functions;
+    for (const Function& function : profile_.functions) {
+      if (!properties_.split_layout ||
+          Body(function.root()).inlinees.empty() == (flags == flag::flat)) {
+        functions.push_back(&function);
+      }
+    }
+    binary::EncodedFunctions encoded = encoder_.encode_functions(functions);
+
+    Buffer offsets;
+    offsets.append_uleb(functions.size());
+    for (size_t row = 0; row < functions.size(); ++row) {
+      const size_t i =
+          properties_.contexts
+              ? static_cast<size_t>(encoder_.contexts()[row] - profile_.functions.data())
+              : row;
+      encoder_.write_key(*functions[i], offsets);
+      offsets.append_uleb(encoded.offsets[i]);
+    }
+    return {EncodedSection{Section::functions, flags, std::move(encoded.pieces)},
+            EncodedSection{Section::offsets,
+                           flags | flag_if(properties_.contexts, flag::offsets_in_context_order),
+                           one_piece(std::move(offsets))}};
+  }
+
+  EncodedSection symbols_section() const {
+    std::vector<NameId> symbols = profile_.symbols;
+    profile_.names->sort(symbols);
+    return {Section::symbols, 0, binary::encode_strings(symbols, *profile_.names)};
+  }
+
+  EncodedSection metadata_section() const {
+    const bool with_attributes =
+        properties_.contexts || properties_.preinlined || has_entries(profile_, Kind::attributes);
+    Buffer out;
+    if (properties_.probes || with_attributes) {
+      for (const Function& function : profile_.functions) {
+        encoder_.write_key(function, out);
+        encoder_.write_metadata(function.root(), with_attributes, out);
+      }
+    }
+    return {Section::metadata,
+            flag_if(properties_.probes, flag::metadata_checksums) |
+                flag_if(with_attributes, flag::metadata_attributes),
+            one_piece(std::move(out))};
+  }
+
+  const Profile& profile_;
+  const Properties& properties_;
+  bool has_vtables_;
+  binary::Encoder encoder_;
+};
+
+}  // namespace
+
+void write_extbinary(const Profile& profile, io::Sink& sink) {
+  ExtbinaryWriter(profile).write(sink);
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,28 @@
+// The numbers of GCC's AutoFDO format.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "profmill/job.h"
+
+namespace profmill::sample::gcov {
+
+inline constexpr std::string_view magic = "adcg";
+
+inline constexpr uint32_t names_tag = 0xaa000000;
+inline constexpr uint32_t functions_tag = 0xac000000;
+inline constexpr uint32_t modules_tag = 0xae000000;
+inline constexpr uint32_t working_set_tag = 0xaf000000;
+
+/// The kind of histogram that every call target is marked with.
+inline constexpr uint32_t call_target_kind = 7;
+
+inline constexpr uint32_t working_set_size = 128;
+
+/// Whether strings are padded to whole words, with their size given in words.
+inline bool pads_strings(GcovVersion version) {
+  return version == GcovVersion::legacy || version == GcovVersion::v1;
+}
+
+}  // namespace profmill::sample::gcov

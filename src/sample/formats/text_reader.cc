@@ -1,0 +1,120 @@
+// Cuts a stream of text into chunks at function headers, and joins what they parse to.
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <string>
+
+#include "sample/formats/text.h"
+#include "sample/formats/text_parser.h"
+#include "util/fail.h"
+#include "util/ordered_pipeline.h"
+#include "util/strings.h"
+
+namespace profmill::sample {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+struct Chunk {
+  Buffer text;
+  ParsedText parsed;
+  /// Why the stream could not be read. It waits its turn, so that an earlier error always wins.
+  std::string read_error;
+};
+
+/// Where the last header starts, looking no further back than `searched`; 0 if there is none.
+size_t last_header(std::string_view text, size_t searched) {
+  for (size_t start = text.size(); start-- > std::max<size_t>(searched, 1);) {
+    if (text[start - 1] != '\n') continue;
+    const char first = text[start];
+    if (!is_blank(first) && first != '\n' && first != '#' && first != byte_order_mark.front())
+      return start;
+  }
+  return 0;
+}
+
+class Chunker {
+ public:
+  explicit Chunker(io::InputStream& stream) : stream_(stream) {}
+
+  std::optional<Chunk> next() {
+    if (done_) return std::nullopt;
+    try {
+      return Chunk{.text = stream_.take(find_cut())};
+    } catch (const Error& error) {
+      done_ = true;
+      return Chunk{.read_error = error.what()};
+    }
+  }
+
+ private:
+  size_t find_cut() {
+    size_t line_start = 0;
+    for (size_t searched = 0;; stream_.fill()) {
+      const std::string_view text = stream_.buffered();
+      if (const size_t newline = text.substr(searched).rfind('\n'); newline != npos) {
+        line_start = searched + newline + 1;
+      }
+      // An endless line goes to the parser as it is, to be refused with its number.
+      done_ = stream_.exhausted() || text.size() - line_start > longest_line;
+      if (done_) return text.size();
+      if (const size_t cut = last_header(text, searched); cut != 0) return cut;
+      searched = text.size();
+    }
+  }
+
+  io::InputStream& stream_;
+  bool done_ = false;
+};
+
+class Joiner {
+ public:
+  explicit Joiner(Profile& profile) : profile_(profile) {}
+
+  void append(Chunk& chunk) {
+    if (!chunk.read_error.empty()) throw Error(chunk.read_error);
+    ParsedText& parsed = chunk.parsed;
+    note_first(first_context_line_, parsed.first_context_line);
+    note_first(first_plain_line_, parsed.first_plain_line);
+    if (first_context_line_ != 0 && first_plain_line_ != 0) {
+      fail("line {}: a profile cannot mix contexts (line {}) with plain functions (line {})",
+           std::max(first_context_line_, first_plain_line_), first_context_line_,
+           first_plain_line_);
+    }
+    lines_ += parsed.lines;
+    if (!parsed.error.empty()) fail("line {}: {}", lines_, parsed.error);
+
+    Properties& properties = profile_.properties;
+    properties.contexts = first_context_line_ != 0;
+    properties.probes |= parsed.properties.probes;
+    properties.preinlined |= parsed.properties.preinlined;
+    properties.split_layout |= parsed.properties.split_layout;
+    std::ranges::move(parsed.functions, std::back_inserter(profile_.functions));
+  }
+
+ private:
+  void note_first(size_t& first, size_t line_in_chunk) const {
+    if (first == 0 && line_in_chunk != 0) first = lines_ + line_in_chunk;
+  }
+
+  Profile& profile_;
+  size_t lines_ = 0;
+  size_t first_context_line_ = 0;
+  size_t first_plain_line_ = 0;
+};
+
+}  // namespace
+
+void read_text(io::InputStream& stream, Profile& profile) {
+  Chunker chunker(stream);
+  Joiner joiner(profile);
+  ordered_pipeline<Chunk>([&] { return chunker.next(); },
+                          [&](Chunk& chunk) {
+                            chunk.parsed = parse_text(chunk.text.view(), *profile.names);
+                            chunk.text = Buffer();
+                          },
+                          [&](Chunk& chunk) { joiner.append(chunk); });
+}
+
+}  // namespace profmill::sample

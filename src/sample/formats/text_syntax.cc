@@ -1,0 +1,101 @@
+#include "sample/formats/text_syntax.h"
+
+#include <algorithm>
+
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::sample {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+/// Whether a person meant `text` as a number, though it may be `-5`, `1.5` or `1,000`. Such a field
+/// must be refused, not taken as part of a name.
+bool looks_numeric(std::string_view text) {
+  return starts_like_count(text) && is_digit(text.back()) &&
+         text.find_first_not_of("0123456789.,_'eE+-") == npos;
+}
+
+/// Whether `text` starts as an indented line does: `3: ` or `3.1: `.
+bool starts_with_location(std::string_view text) {
+  const size_t end = text.find_first_not_of("0123456789.");
+  return end != 0 && end != npos && text.substr(end).starts_with(": ");
+}
+
+/// The position of the colon that ends the first name in `list`.
+size_t find_count(std::string_view list) {
+  for (size_t colon = list.find(':'); colon != npos; colon = list.find(':', colon + 1)) {
+    const std::string_view rest = list.substr(colon + 1);
+    const auto* const end =
+        std::ranges::find_if(rest, [](char c) { return is_blank(c) || c == ':'; });
+    if ((end == rest.end() || *end != ':') && looks_numeric({rest.begin(), end})) return colon;
+  }
+  return npos;
+}
+
+}  // namespace
+
+uint64_t parse_count(std::string_view text, const char* field) {
+  if (const std::optional<uint64_t> count = parse_number(text)) [[likely]]
+    return *count;
+  if (is_digits(text)) fail("{} {} is too large: the limit is 2^64-1", field, quote(text));
+  if (text.starts_with('-') && looks_numeric(text)) fail("{} {} is negative", field, quote(text));
+  fail("expected a whole number for {}, found {}", field, quote(text));
+}
+
+Location parse_location(std::string_view text) {
+  const size_t dot = text.find('.');
+  const auto line = parse_number<uint32_t>(text.substr(0, dot));
+  const auto discriminator = dot == npos ? 0 : parse_number<uint32_t>(text.substr(dot + 1));
+  if (!line || !discriminator) {
+    fail("expected a location, OFFSET or OFFSET.DISCRIMINATOR with 32 bits each, found {}",
+         quote(text));
+  }
+  return {*line, *discriminator};
+}
+
+Header parse_header(std::string_view line) {
+  if (line.find('\r') != npos) fail("lines end in a lone carriage return; use LF or CRLF");
+  if (starts_with_location(line)) fail("{} must be indented under a function", quote(line));
+  const size_t last = line.rfind(':');
+  if (last == npos || last == 0 || line[last - 1] == ':' || !looks_numeric(line.substr(last + 1))) {
+    fail("expected a function header, NAME:TOTAL:HEAD, found {}", quote(line));
+  }
+  const std::string_view front = line.substr(0, last);
+  const size_t middle = front.rfind(':');
+  if (middle == npos || !looks_numeric(trim(front.substr(middle + 1)))) {
+    return {front, parse_count(line.substr(last + 1), "the total")};
+  }
+  if (middle == 0) fail("the function header {} has no name", quote(line));
+  return {front.substr(0, middle), parse_count(front.substr(middle + 1), "the total"),
+          parse_count(line.substr(last + 1), "the head count")};
+}
+
+NamedCount take_named_count(std::string_view& list) {
+  const size_t colon = find_count(list);
+  if (colon == npos || colon == 0) fail("expected NAME:COUNT, found {}", quote(list));
+  const std::string_view name = list.substr(0, colon);
+  const auto* const end = std::find_if(name.end(), list.end(), is_blank);
+  const uint64_t count = parse_count({name.end() + 1, end}, "the target's count");
+  list = trim({end, list.end()});
+  return {name, count};
+}
+
+UnfitPlaces unfit_places(std::string_view name) {
+  if (name.empty() || is_blank(name.front()) || name.find('\n') != npos ||
+      name.find('\0') != npos) {
+    return {true, true, true, true};
+  }
+  const size_t count = find_count(name);
+  const bool has_return = name.find('\r') != npos;
+  return {
+      .header = has_return || name.starts_with('#') || name.starts_with(byte_order_mark) ||
+                is_context(name) || starts_with_location(name),
+      .frame = has_return || name.find(':') != npos || name.find(" @") != npos,
+      .inlinee = name.starts_with("vtables ") || (starts_like_count(name) && !is_digits(name)),
+      .target = count != npos && name.find_first_of(" \t\r", count) != npos,
+  };
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,55 @@
+// Where names end in a text profile. Names may hold colons and spaces, so this takes care:
+//
+//   ns::f(int, char):300:10          a header is cut at its last two colons
+//    2: 150 ns::g(int, char):90 h:6  a target ends at the first colon that a whole number follows
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "sample/tree.h"
+#include "util/strings.h"
+
+namespace profmill::sample {
+
+struct NamedCount {
+  std::string_view name;
+  uint64_t count = 0;
+};
+
+struct Header {
+  std::string_view name;
+  uint64_t total = 0;
+  uint64_t head = 0;
+};
+
+/// These throw Error, without a place, for text of another shape.
+uint64_t parse_count(std::string_view text, const char* field);
+Location parse_location(std::string_view text);
+Header parse_header(std::string_view line);
+
+/// Removes the first `NAME:COUNT` from `list`, with the blanks after it.
+NamedCount take_named_count(std::string_view& list);
+
+/// Whether the text after a location is meant as a count, and so is no inlinee.
+inline bool starts_like_count(std::string_view text) {
+  if (!consume(text, "-")) consume(text, "+");
+  return !text.empty() && is_digit(text.front());
+}
+
+inline bool is_context(std::string_view name) {
+  return name.starts_with('[') && name.ends_with(']');
+}
+
+/// The places in which a name would read back as something else.
+struct UnfitPlaces {
+  bool header : 1 = false;
+  bool frame : 1 = false;
+  bool inlinee : 1 = false;
+  bool target : 1 = false;
+};
+
+UnfitPlaces unfit_places(std::string_view name);
+
+}  // namespace profmill::sample

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <vector>
+
+#include "io/parallel_write.h"
+#include "sample/formats/text.h"
+#include "sample/formats/text_syntax.h"
+#include "util/fail.h"
+#include "util/parallel.h"
+#include "util/strings.h"
+
+namespace profmill::sample {
+namespace {
+
+/// Checked before anything is written, since a pipe cannot take its bytes back.
+void require_fit_names(const Profile& profile) {
+  const NameTable& names = *profile.names;
+  std::vector<UnfitPlaces> unfit(names.size());
+  for_each_index(unfit.size(), 1024,
+                 [&](size_t i) { unfit[i] = unfit_places(names.text(static_cast<NameId>(i))); });
+
+  const auto require = [&](bool is_unfit, NameId name) {
+    if (is_unfit) [[unlikely]] {
+      fail("the name {} would not read back from text; use --extbinary", quote(names.text(name)));
+    }
+  };
+  for_each_item(profile.functions, [&](const Function& function) {
+    const UnfitPlaces own = unfit[index_of(function.name())];
+    require(profile.properties.contexts ? own.frame : own.header, function.name());
+    for (const Frame& caller : function.callers)
+      require(unfit[index_of(caller.name)].frame, caller.name);
+    for (const Entry& entry : std::span(function.tree).subspan(1)) {
+      if (!is_named(entry.kind)) continue;
+      const UnfitPlaces places = unfit[index_of(entry.name)];
+      require(entry.kind == Kind::function ? places.inlinee : places.target, entry.name);
+    }
+  });
+}
+
+class TextWriter {
+ public:
+  TextWriter(const Profile& profile, TextStyle style, Buffer& out)
+      : names_(*profile.names), properties_(profile.properties), style_(style), out_(out) {}
+
+  void write(const Function& function) {
+    if (properties_.contexts) {
+      out_.append(fmt::format("[{}]:", key_text(function, names_)));
+      out_.append_decimal(function.samples());
+    } else {
+      write_named_count(function.root());
+    }
+    out_.append(':');
+    out_.append_decimal(function.head);
+    out_.append('\n');
+    write_body(function.root(), 1);
+    if (style_.flat_marks && Body(function.root()).inlinees.empty()) out_.append(" !Flat\n");
+  }
+
+ private:
+  /// The vtable counts at a location follow its line or, without one, its last inlinee.
+  void write_body(const Entry& function, size_t depth) {
+    const Body body(function);
+    std::vector<const Entry*> vtables;
+    for (const Entry& vtable : body.vtables) vtables.push_back(&vtable);
+    std::vector<bool> written(vtables.size());
+    const auto write_vtables_at = [&](Location location) {
+      const auto site = std::ranges::equal_range(vtables, location, {}, &Entry::location);
+      if (site.empty()) return;
+      auto is_written = written[static_cast<size_t>(site.begin() - vtables.begin())];
+      if (!is_written) write_vtables(site, depth);
+      is_written = true;
+    };
+
+    for (const Entry& line : body.lines) {
+      write_line(line, depth);
+      if (!vtables.empty()) write_vtables_at(line.location);
+    }
+    for (auto next = body.inlinees.begin(); next != body.inlinees.end();) {
+      const Entry& inlinee = *next++;
+      start_line(inlinee.location, depth);
+      write_named_count(inlinee);
+      out_.append('\n');
+      write_body(inlinee, depth + 1);
+      if (!vtables.empty() && (next == body.inlinees.end() || !same_site(*next, inlinee))) {
+        write_vtables_at(inlinee.location);
+      }
+    }
+    for (const Entry* vtable : vtables) write_vtables_at(vtable->location);
+
+    if (properties_.probes)
+      write_metadata("!CFGChecksum: ", metadata(function, Kind::checksum), depth);
+    if (const uint64_t attributes = metadata(function, Kind::attributes)) {
+      write_metadata("!Attributes: ", attributes, depth);
+    }
+  }
+
+  void write_line(const Entry& line, size_t depth) {
+    start_line(line.location, depth);
+    out_.append_decimal(line.count);
+    for (const Entry* target : targets_hottest_first(line, targets_)) {
+      out_.append(' ');
+      write_named_count(*target);
+    }
+    out_.append('\n');
+  }
+
+  void write_vtables(std::span<const Entry* const> site, size_t depth) {
+    start_line(site.front()->location, depth);
+    out_.append("vtables");
+    for (const Entry* vtable : site) {
+      out_.append(' ');
+      write_named_count(*vtable);
+    }
+    out_.append(style_.trim_lines ? "\n" : " \n");
+  }
+
+  void write_metadata(std::string_view label, uint64_t value, size_t depth) {
+    out_.append(' ', depth);
+    out_.append(label);
+    out_.append_decimal(value);
+    out_.append('\n');
+  }
+
+  void start_line(Location location, size_t depth) {
+    out_.append(' ', depth);
+    out_.append_decimal(location.line());
+    // Readers take a line offset above 16 bits only with a discriminator.
+    if (location.discriminator() != 0 || location.line() > max_line_offset) {
+      out_.append('.');
+      out_.append_decimal(location.discriminator());
+    }
+    out_.append(": ");
+  }
+
+  void write_named_count(const Entry& entry) {
+    out_.append(names_.text(entry.name));
+    out_.append(':');
+    out_.append_decimal(entry.count);
+  }
+
+  const NameTable& names_;
+  const Properties& properties_;
+  TextStyle style_;
+  Buffer& out_;
+  std::vector<const Entry*> targets_;
+};
+
+}  // namespace
+
+void write_text(const Profile& profile, TextStyle style, io::Sink& sink) {
+  require_fit_names(profile);
+  const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
+  io::write_in_order(
+      batches.size(),
+      [&](size_t i, Buffer& out) {
+        TextWriter writer(profile, style, out);
+        for (const Function& function : batches[i]) writer.write(function);
+      },
+      sink);
+}
+
+}  // namespace profmill::sample

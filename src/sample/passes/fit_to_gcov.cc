@@ -1,0 +1,147 @@
+#include "sample/passes/fit_to_gcov.h"
+
+#include <algorithm>
+
+#include <tbb/parallel_sort.h>
+
+#include "sample/rewrite.h"
+#include "sample/summary.h"
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::sample {
+namespace {
+
+/// What in a profile is too large for the format.
+struct Excess {
+  uint64_t largest_count = 0;
+  uint32_t largest_discriminator = 0;
+  uint64_t far_records = 0;
+  uint64_t other_totals = 0;
+
+  /// Returns the total that a gcov reader would give the function: the sum of all lines in it.
+  uint64_t add(const Entry& function) {
+    uint64_t sum = 0;
+    for (const Entry& child : children(function)) {
+      if (child.kind != Kind::line && child.kind != Kind::function) continue;
+      largest_discriminator = std::max(largest_discriminator, child.location.discriminator());
+      far_records += child.location.line() > max_line_offset ? 1U : 0U;
+      sum = saturating_add(sum, child.kind == Kind::line ? add_line(child) : add(child));
+    }
+    other_totals += sum != function.count ? 1U : 0U;
+    return sum;
+  }
+
+  uint64_t add_line(const Entry& line) {
+    for (const Entry& entry : std::span(&line, line.size()))
+      largest_count = std::max(largest_count, entry.count);
+    return line.count;
+  }
+};
+
+Excess measure(const Profile& profile) {
+  const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
+  std::vector<Excess> parts(batches.size());
+  for_each_index(batches.size(), 1, [&](size_t i) {
+    Excess part;
+    for (const Function& function : batches[i]) {
+      part.largest_count = std::max(part.largest_count, function.head);
+      part.add(function.root());
+    }
+    parts[i] = part;
+  });
+  Excess all;
+  for (const Excess& part : parts) {
+    all.largest_count = std::max(all.largest_count, part.largest_count);
+    all.largest_discriminator = std::max(all.largest_discriminator, part.largest_discriminator);
+    all.far_records += part.far_records;
+    all.other_totals += part.other_totals;
+  }
+  return all;
+}
+
+/// Drops what the format has no place for, and fits locations into 16 and 16 bits.
+void fit_entries(Profile& profile, std::vector<std::string>& warnings) {
+  const Excess excess = measure(profile);
+  if (excess.other_totals > 0) {
+    warnings.push_back(
+        fmt::format("gcov stores no totals: {} will read as the sum of the lines instead",
+                    count_of(excess.other_totals, "total")));
+  }
+  if (excess.far_records > 0) {
+    warnings.push_back(fmt::format("gcov cannot hold a line offset above {}: dropped {}",
+                                   max_line_offset, count_of(excess.far_records, "record")));
+  }
+  // The low 8 bits of a flow-sensitive discriminator are the ordinary one.
+  const bool mask = profile.properties.flow_sensitive || excess.largest_discriminator > 0xffff;
+  if (mask) {
+    warnings.emplace_back(
+        "gcov cannot hold flow-sensitive discriminators: kept the low 8 bits, and "
+        "added up the records that then coincide");
+  }
+  rewrite_entries(profile, [&](Entry& entry) {
+    if (mask) entry.location = {entry.location.line(), entry.location.discriminator() & 0xff};
+    return entry.kind <= Kind::function && entry.location.line() <= max_line_offset;
+  });
+}
+
+/// The name under which GCC looks a symbol up.
+std::string gcc_name(std::string_view symbol, GcovVersion version) {
+  std::string name(version == GcovVersion::legacy ? symbol : symbol.substr(0, symbol.find('.', 1)));
+  // Unified constructors and destructors have no symbol, so a reference to one would not link.
+  for (const std::string_view ending : {"C4Ev", "D4Ev", "C4EPKc", "C4EPKcRKS2_"}) {
+    if (name.size() >= ending.size() + 2 && name.ends_with(ending))
+      name[name.size() - ending.size() + 1] = '2';
+  }
+  return name;
+}
+
+void fit_names(Profile& profile, GcovVersion version, std::vector<std::string>& warnings) {
+  NameTable& names = *profile.names;
+  const size_t collisions = rename(profile, [&](NameId name) {
+    const std::string_view text = names.text(name);
+    if (text.empty() || text.find('\0') != std::string_view::npos)
+      fail("gcov cannot hold the name {}", quote(text));
+    const std::string fitted = gcc_name(text, version);
+    return fitted == text ? name : names.intern(fitted);
+  });
+  if (collisions > 0) {
+    warnings.push_back(
+        fmt::format("GCC takes {} for others, without suffixes or C4/D4: their counts are added up",
+                    count_of(collisions, "name")));
+  }
+}
+
+/// GCC 9 to 15 compute wrong branch probabilities once a count reaches 2^37.
+void fit_counts(Profile& profile, std::vector<std::string>& warnings) {
+  constexpr uint64_t largest_safe_count = uint64_t{1} << 36;
+  const uint64_t largest = measure(profile).largest_count;
+  if (largest <= largest_safe_count) return;
+  const uint64_t factor = (largest - 1) / largest_safe_count + 1;
+  for_each_item(profile.functions, [&](Function& function) {
+    scale_counts(function, [&](uint64_t count, bool& /*saturated*/) {
+      return count == 0 ? 0 : std::max<uint64_t>(1, count / factor);
+    });
+  });
+  warnings.push_back(fmt::format(
+      "GCC misreads counts above 2^36: scaled all counts down by a factor of {}", factor));
+}
+
+}  // namespace
+
+void fit_to_gcov(Profile& profile, GcovVersion version, std::vector<std::string>& warnings) {
+  if (profile.properties.hashed)
+    fail("gcov cannot hold MD5 hashes, since GCC needs the names; use --extbinary");
+  if (profile.properties.probes) {
+    fail("gcov cannot hold pseudo-probes, which GCC would take for line offsets; use --extbinary");
+  }
+  if (profile.properties.contexts) profile = without_contexts(std::move(profile));
+  fit_entries(profile, warnings);
+  fit_names(profile, version, warnings);
+  if (version != GcovVersion::legacy) fit_counts(profile, warnings);
+  tbb::parallel_sort(profile.functions, [&](const Function& a, const Function& b) {
+    return profile.names->less(a.name(), b.name());
+  });
+}
+
+}  // namespace profmill::sample

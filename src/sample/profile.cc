@@ -1,0 +1,94 @@
+#include "sample/profile.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include <fmt/format.h>
+#include <tbb/parallel_sort.h>
+
+#include "util/parallel.h"
+
+namespace profmill::sample {
+
+bool key_less(const Function& a, const Function& b, const NameTable& names) {
+  const auto frame = [](const Function& function, size_t i) {
+    return i < function.callers.size() ? function.callers[i] : Frame{function.name(), {}};
+  };
+  for (size_t i = 0; i <= std::min(a.callers.size(), b.callers.size()); ++i) {
+    const Frame left = frame(a, i);
+    const Frame right = frame(b, i);
+    if (left.name != right.name) return names.less(left.name, right.name);
+    if (left.call != right.call) return left.call < right.call;
+  }
+  return a.callers.size() < b.callers.size();
+}
+
+void sort_hottest_first(Profile& profile) {
+  // Sorting small handles spares moving the functions and visiting their trees.
+  struct Handle {
+    uint64_t samples;
+    Function* function;
+  };
+  std::vector<Handle> order(profile.functions.size());
+  for_each_index(order.size(), 1024, [&](size_t i) {
+    order[i] = {profile.functions[i].samples(), &profile.functions[i]};
+  });
+  tbb::parallel_sort(order, [&](const Handle& a, const Handle& b) {
+    return a.samples != b.samples ? a.samples > b.samples
+                                  : key_less(*a.function, *b.function, *profile.names);
+  });
+  std::vector<Function> sorted(order.size());
+  for_each_index(order.size(), 1024, [&](size_t i) { sorted[i] = std::move(*order[i].function); });
+  profile.functions = std::move(sorted);
+}
+
+std::string location_text(Location location) {
+  return location.discriminator() == 0
+             ? std::to_string(location.line())
+             : fmt::format("{}.{}", location.line(), location.discriminator());
+}
+
+std::string key_text(const Function& function, const NameTable& names) {
+  std::string text;
+  for (const Frame& caller : function.callers) {
+    text += fmt::format("{}:{} @ ", names.text(caller.name), location_text(caller.call));
+  }
+  return text.append(names.text(function.name()));
+}
+
+bool has_entries(const Profile& profile, Kind kind) {
+  std::atomic<bool> found = false;
+  for_each_item(profile.functions, [&](const Function& function) {
+    const auto is_wanted = [&](const Entry& entry) { return entry.kind == kind; };
+    if (!found && std::ranges::any_of(function.tree, is_wanted)) found = true;
+  });
+  return found;
+}
+
+std::vector<NameId> used_names(const Profile& profile) {
+  std::vector<std::atomic<bool>> used(profile.names->size());
+  const auto mark = [&](NameId name) {
+    // Reading first keeps the cache lines shared between threads.
+    std::atomic<bool>& flag = used[index_of(name)];
+    if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
+  };
+  for_each_item(profile.functions, [&](const Function& function) {
+    for (const Frame& caller : function.callers) mark(caller.name);
+    for (const Entry& entry : function.tree) {
+      if (is_named(entry.kind)) mark(entry.name);
+    }
+  });
+  std::vector<NameId> names;
+  for (size_t i = 0; i < used.size(); ++i) {
+    if (used[i].load(std::memory_order_relaxed)) names.push_back(static_cast<NameId>(i));
+  }
+  profile.names->sort(names);
+  return names;
+}
+
+std::vector<std::span<const Function>> batches_of(std::span<const Function> functions) {
+  return split_by_cost(functions, entries_per_task,
+                       [](const Function& function) { return function.tree.size(); });
+}
+
+}  // namespace profmill::sample

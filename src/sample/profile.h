@@ -1,0 +1,95 @@
+// The model of a sample profile, which every format reads into and writes from.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profile/account.h"
+#include "sample/tree.h"
+#include "util/name_table.h"
+
+namespace profmill::sample {
+
+/// A caller in a calling context, and where it makes the call.
+struct Frame {
+  NameId name = NameId::empty;
+  Location call;
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// A top-level function or, in a context-sensitive profile, a function in one calling context.
+struct Function {
+  Tree tree;
+  /// Outermost first.
+  std::vector<Frame> callers;
+  /// How often it was entered.
+  uint64_t head = 0;
+  Account account;
+
+  const Entry& root() const { return tree.front(); }
+  NameId name() const { return root().name; }
+  uint64_t samples() const { return root().count; }
+};
+
+/// What is true of a profile as a whole.
+struct Properties {
+  bool contexts = false;
+  /// Locations are pseudo-probe ids, and functions have checksums.
+  bool probes = false;
+  bool preinlined = false;
+  /// Discriminators are flow-sensitive.
+  bool flow_sensitive = false;
+  /// A function without samples is not known to be cold.
+  bool partial = false;
+  /// Names are MD5 hashes.
+  bool hashed = false;
+  /// Some name that is now a hash contained `.__uniq.`.
+  bool hashed_unique_suffixes = false;
+  /// How the file was laid out.
+  bool compressed_sections = false;
+  bool split_layout = false;
+};
+
+struct Profile {
+  std::shared_ptr<NameTable> names;
+  /// No two have the same name and callers.
+  std::vector<Function> functions;
+  Properties properties;
+  /// Every function in the profiled binary, sampled or not; in no order.
+  std::vector<NameId> symbols;
+};
+
+/// The order of names and contexts.
+bool key_less(const Function& a, const Function& b, const NameTable& names);
+
+/// Puts the functions in the order in which they are ranked and written: by falling total, then
+/// key.
+void sort_hottest_first(Profile& profile);
+
+/// The function's name, or its context as in `main:3 @ f:1.2 @ g`.
+std::string key_text(const Function& function, const NameTable& names);
+
+/// `3`, or `3.1` with a discriminator.
+std::string location_text(Location location);
+
+/// Whether the name has the suffix that `-funique-internal-linkage-names` adds.
+inline bool has_unique_suffix(std::string_view name) {
+  return name.find(".__uniq.") != std::string_view::npos;
+}
+
+/// Whether any function has an entry of this kind.
+bool has_entries(const Profile& profile, Kind kind);
+
+/// Each name that the functions use, in order.
+std::vector<NameId> used_names(const Profile& profile);
+
+inline constexpr size_t entries_per_task = 16384;
+
+/// The functions in runs of about that many entries.
+std::vector<std::span<const Function>> batches_of(std::span<const Function> functions);
+
+}  // namespace profmill::sample

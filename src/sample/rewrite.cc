@@ -1,0 +1,53 @@
+#include "sample/rewrite.h"
+
+#include <atomic>
+#include <vector>
+
+#include "sample/function_set.h"
+
+namespace profmill::sample {
+
+void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+  rewrite_entries(profile, [&](Entry& entry) {
+    if (is_named(entry.kind)) entry.name = new_name(entry.name);
+    return true;
+  });
+  // The order in which functions now meet must not depend on how they were sharded.
+  sort_hottest_first(profile);
+  for (Function& function : profile.functions) {
+    function.tree.front().name = new_name(function.name());
+    for (Frame& caller : function.callers) caller.name = new_name(caller.name);
+  }
+  combine_repeats(profile, MergeRule::inputs);
+}
+
+size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+  const std::vector<NameId> used = used_names(profile);
+  std::vector<NameId> renamed(profile.names->size());
+  for_each_item(used, [&](NameId name) { renamed[index_of(name)] = new_name(name); });
+  if (std::ranges::all_of(used, [&](NameId name) { return renamed[index_of(name)] == name; }))
+    return 0;
+
+  replace_names(profile, [&](NameId name) { return renamed[index_of(name)]; });
+
+  std::vector<bool> taken(profile.names->size());
+  return static_cast<size_t>(std::ranges::count_if(used, [&](NameId name) {
+    auto flag = taken[index_of(renamed[index_of(name)])];
+    const bool collides = flag;
+    flag = true;
+    return collides;
+  }));
+}
+
+void hash_names(Profile& profile) {
+  NameTable& names = *profile.names;
+  std::atomic<bool> unique_suffixes = false;
+  rename(profile, [&](NameId name) {
+    if (has_unique_suffix(names.text(name))) unique_suffixes = true;
+    return names.intern_hash(names.md5(name));
+  });
+  profile.properties.hashed = true;
+  profile.properties.hashed_unique_suffixes |= unique_suffixes;
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,84 @@
+// Edits that keep a profile's trees sorted and its keys unique.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+
+#include "sample/profile.h"
+#include "sample/tree_builder.h"
+#include "util/parallel.h"
+
+namespace profmill::sample {
+
+/// Copies the children of `parent` into `builder`, each through `edit`.
+template <class Edit>
+void rewrite_children(const Entry& parent, TreeBuilder& builder, const Edit& edit) {
+  for (const Entry& child : children(parent)) {
+    Entry copy = child;
+    copy.descendants = 0;
+    if (!edit(copy)) continue;
+    if (child.descendants == 0) {
+      builder.add(copy);
+    } else {
+      builder.open(copy);
+      rewrite_children(child, builder, edit);
+      builder.close();
+    }
+  }
+}
+
+/// Replaces the tree of each function for which `affected(function)` holds. `build(function,
+/// builder)` adds the children of the root, which is open.
+template <class Affected, class Build>
+void rebuild(Profile& profile, const Affected& affected, const Build& build) {
+  for_each_range(profile.functions.size(), 32, [&](size_t begin, size_t end) {
+    TreeBuilder builder(*profile.names);
+    for (Function& function : std::span(profile.functions).subspan(begin, end - begin)) {
+      if (!affected(function)) continue;
+      builder.open(function.root());
+      build(function, builder);
+      function.tree = builder.finish(function.account.incidents);
+    }
+  });
+}
+
+/// Calls `edit(entry)` on every entry below the roots, in parallel and perhaps twice. It may change
+/// the entry, or return false to remove it with all beneath it. Entries that then coincide add up.
+template <class Edit>
+void rewrite_entries(Profile& profile, const Edit& edit) {
+  const auto changes = [&](const Entry& entry) {
+    Entry copy = entry;
+    return !edit(copy) || !same_key(copy, entry) || copy.count != entry.count;
+  };
+  rebuild(
+      profile,
+      [&](const Function& function) {
+        return std::any_of(function.tree.begin() + 1, function.tree.end(), changes);
+      },
+      [&](const Function& function, TreeBuilder& builder) {
+        rewrite_children(function.root(), builder, edit);
+      });
+}
+
+/// Replaces each name by `new_name(name)`, wherever it occurs, and merges what then coincides.
+void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
+
+/// The same, but `new_name` is called once per name, so nothing else may be interning names.
+/// Returns how many fewer distinct names there are.
+size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
+
+/// Replaces every name by its MD5 hash.
+void hash_names(Profile& profile);
+
+/// Replaces every total, head and sample count by `new_count(count, saturated)`.
+template <class NewCount>
+void scale_counts(Function& function, const NewCount& new_count) {
+  bool& saturated = function.account.incidents.saturated;
+  function.head = new_count(function.head, saturated);
+  for (Entry& entry : function.tree) {
+    if (entry.kind < Kind::checksum) entry.count = new_count(entry.count, saturated);
+  }
+}
+
+}  // namespace profmill::sample

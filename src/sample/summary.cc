@@ -1,0 +1,76 @@
+#include "sample/summary.h"
+
+#include <algorithm>
+
+#include "sample/function_set.h"
+#include "util/parallel.h"
+
+namespace profmill::sample {
+namespace {
+
+struct LineCounts {
+  std::vector<uint64_t> non_zero;
+  uint64_t lines = 0;
+  uint64_t largest = 0;
+
+  void add(const Function& function) {
+    const Entry* const end = function.tree.data() + function.tree.size();
+    const bool has_attributes =
+        std::ranges::count(function.tree, Kind::attributes,
+                           [](const Entry& entry) { return entry.kind; }) > 0;
+    for (const Entry* entry = &function.root() + 1; entry != end; ++entry) {
+      if (entry->kind == Kind::line) {
+        ++lines;
+        largest = std::max(largest, entry->count);
+        if (entry->count != 0) non_zero.push_back(entry->count);
+      } else if (has_attributes && entry->kind == Kind::function &&
+                 (metadata(*entry, Kind::attributes) & duplicated_in_base) != 0) {
+        entry += entry->descendants;
+      }
+    }
+  }
+};
+
+CountRanking rank_line_counts(const Profile& profile, Summary& summary) {
+  const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
+  std::vector<LineCounts> parts(batches.size());
+  for_each_index(batches.size(), 1, [&](size_t i) {
+    for (const Function& function : batches[i]) parts[i].add(function);
+  });
+  CountLists lists;
+  for (LineCounts& part : parts) {
+    summary.lines += part.lines;
+    summary.largest_count = std::max(summary.largest_count, part.largest);
+    lists.push_back(std::move(part.non_zero));
+  }
+  return CountRanking(std::move(lists));
+}
+
+}  // namespace
+
+Profile without_contexts(Profile profile) {
+  sort_hottest_first(profile);
+  for (Function& function : profile.functions) function.callers.clear();
+  combine_repeats(profile, MergeRule::inputs);
+  profile.properties.contexts = false;
+  return profile;
+}
+
+CountRanking rank_line_counts(const Profile& profile) {
+  Summary unused;
+  return rank_line_counts(profile, unused);
+}
+
+Summary summarize(const Profile& profile) {
+  if (profile.properties.contexts) return summarize(without_contexts(profile));
+  Summary summary{.functions = profile.functions.size()};
+  for (const Function& function : profile.functions) {
+    summary.largest_head = std::max(summary.largest_head, function.head);
+  }
+  const CountRanking ranking = rank_line_counts(profile, summary);
+  summary.total = saturate(ranking.total());
+  summary.rows = cutoff_rows(ranking);
+  return summary;
+}
+
+}  // namespace profmill::sample

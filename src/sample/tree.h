@@ -1,0 +1,190 @@
+// A function's samples form a tree, stored as one flat array in pre-order. Each entry knows how
+// many entries lie beneath it, so a subtree can be skipped or copied in one step:
+//
+//   text                 kind      location  name   count  descendants
+//   main:300:10          function            main   300    5
+//    1: 100              line      1                100    0
+//    2: 150 f:90         line      2                150    1
+//                        target              f      90     0
+//    3: inl:50           function  3         inl    50     1
+//     1: 50              line      1                50     0
+//
+// Children are unique and sorted by kind, location and name, so two trees merge in one pass.
+// Walks recurse, and readers bound the depth.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "util/name_table.h"
+
+namespace profmill::sample {
+
+inline constexpr size_t max_inline_depth = 4096;
+
+/// Line offsets are 16 bits wherever a compiler reads them.
+inline constexpr uint32_t max_line_offset = 0xffff;
+
+/// A line offset (or probe id) and a discriminator, packed so that they compare in one step.
+class Location {
+ public:
+  Location() = default;
+  Location(uint32_t line, uint32_t discriminator) : packed_(uint64_t{line} << 32 | discriminator) {}
+
+  uint32_t line() const { return static_cast<uint32_t>(packed_ >> 32); }
+  uint32_t discriminator() const { return static_cast<uint32_t>(packed_); }
+  auto operator<=>(const Location&) const = default;
+
+ private:
+  uint64_t packed_ = 0;
+};
+
+enum class Kind : uint8_t {
+  line,        ///< Samples at a location. Its children are targets.
+  target,      ///< Calls to a name.
+  function,    ///< The root, or a function inlined at a location; the count is its stored total.
+  vtable,      ///< Objects of a named type, seen at a location.
+  checksum,    ///< The count is the parent's non-zero checksum.
+  attributes,  ///< The count is the parent's non-zero attribute bits.
+};
+
+inline bool is_named(Kind kind) {
+  return kind != Kind::line && kind < Kind::checksum;
+}
+
+/// Attribute bits.
+inline constexpr uint64_t should_be_inlined = 2;
+inline constexpr uint64_t duplicated_in_base = 4;
+
+inline constexpr size_t max_tree_size = size_t{1} << 29;
+
+struct Entry {
+  Entry() = default;
+  Entry(Kind of_kind, Location at, NameId named, uint64_t counted)
+      : location(at), count(counted), name(named), kind(of_kind) {}
+
+  Location location;
+  uint64_t count = 0;
+  NameId name = NameId::empty;
+  Kind kind : 3 = Kind::line;
+  uint32_t descendants : 29 = 0;
+
+  /// The number of entries in its subtree.
+  size_t size() const { return size_t{descendants} + 1; }
+  void set_size(size_t entries) { descendants = (entries - 1) & (max_tree_size - 1); }
+};
+static_assert(sizeof(Entry) == 24);
+
+using Tree = std::vector<Entry>;
+
+inline bool same_site(const Entry& a, const Entry& b) {
+  return a.kind == b.kind && a.location == b.location;
+}
+
+inline bool same_key(const Entry& a, const Entry& b) {
+  return same_site(a, b) && a.name == b.name;
+}
+
+/// The order of siblings.
+inline bool precedes(const Entry& a, const Entry& b, const NameTable& names) {
+  if (a.kind != b.kind) return a.kind < b.kind;
+  if (a.location != b.location) return a.location < b.location;
+  return a.name != b.name && names.less(a.name, b.name);
+}
+
+/// A run of siblings.
+class Siblings {
+ public:
+  class Iterator {
+   public:
+    using value_type = Entry;
+    using difference_type = std::ptrdiff_t;
+
+    Iterator() = default;
+    explicit Iterator(const Entry* entry) : entry_(entry) {}
+    const Entry& operator*() const { return *entry_; }
+    Iterator& operator++() {
+      entry_ += entry_->size();
+      return *this;
+    }
+    Iterator operator++(int) { return std::exchange(*this, Iterator(entry_ + entry_->size())); }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const Entry* entry_ = nullptr;
+  };
+
+  Siblings(const Entry* begin, const Entry* end) : begin_(begin), end_(end) {}
+
+  Iterator begin() const { return Iterator(begin_); }
+  Iterator end() const { return Iterator(end_); }
+  bool empty() const { return begin_ == end_; }
+
+  /// Splits off the leading siblings of this kind.
+  Siblings take(Kind kind) {
+    const Entry* const start = begin_;
+    while (begin_ != end_ && begin_->kind == kind) begin_ += begin_->size();
+    return {start, begin_};
+  }
+
+  size_t count() const {
+    size_t siblings = 0;
+    for (const Entry* entry = begin_; entry != end_; entry += entry->size()) ++siblings;
+    return siblings;
+  }
+
+ private:
+  const Entry* begin_;
+  const Entry* end_;
+};
+
+/// `parent` must lie in its tree, and not be a copy.
+inline Siblings children(const Entry& parent) {
+  return {&parent + 1, &parent + parent.size()};
+}
+
+/// A function's children, split by kind.
+struct Body {
+  explicit Body(const Entry& function) : Body(children(function)) {}
+
+  Siblings lines;
+  Siblings inlinees;
+  Siblings vtables;
+
+ private:
+  explicit Body(Siblings all)
+      : lines(all.take(Kind::line)),
+        inlinees(all.take(Kind::function)),
+        vtables(all.take(Kind::vtable)) {}
+};
+
+/// A function's checksum or attributes; 0 if it has none.
+inline uint64_t metadata(const Entry& function, Kind kind) {
+  // Metadata sorts last, so a look at the end of the subtree usually settles it.
+  if ((&function)[function.descendants].kind < Kind::checksum) return 0;
+  for (const Entry& child : children(function)) {
+    if (child.kind == kind) return child.count;
+  }
+  return 0;
+}
+
+/// A line's call targets by falling count, then name. The result lives in `storage`.
+inline std::span<const Entry* const> targets_hottest_first(const Entry& line,
+                                                           std::vector<const Entry*>& storage) {
+  storage.clear();
+  for (const Entry& target : children(line)) storage.push_back(&target);
+  if (storage.size() > 1) {
+    std::ranges::sort(storage, [](const Entry* a, const Entry* b) {
+      return a->count != b->count ? a->count > b->count : a < b;
+    });
+  }
+  return storage;
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,85 @@
+#include "sample/tree_merger.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "util/counts.h"
+#include "util/fail.h"
+
+namespace profmill::sample {
+
+void check_tree_size(size_t entries) {
+  if (entries > max_tree_size) fail("a function is over the limit of {} records", max_tree_size);
+}
+
+bool TreeMerger::add(Tree& tree, size_t root, const Entry& from, Incidents& incidents) {
+  const bool accepted = !conflicts(tree[root], from);
+  if (accepted) {
+    insertions_.clear();
+    const size_t growth = add_entry(tree[root], from);
+    if (growth > 0) insert_subtrees(tree, growth);
+  }
+  incidents.add(std::exchange(incidents_, {}));
+  return accepted;
+}
+
+bool TreeMerger::conflicts(const Entry& into, const Entry& from) {
+  if (into.kind != Kind::function) return false;
+  const uint64_t ours = metadata(into, Kind::checksum);
+  if (ours == 0) return false;
+  const uint64_t theirs = metadata(from, Kind::checksum);
+  if (theirs == ours || (theirs == 0 && rule_ == MergeRule::pieces)) return false;
+  incidents_.add_conflict(from.count);
+  return true;
+}
+
+/// Returns the number of entries that are to be inserted beneath `into`.
+size_t TreeMerger::add_entry(Entry& into, const Entry& from) {
+  if (into.kind >= Kind::checksum) return 0;
+  into.count = saturating_add(into.count, from.count, incidents_.saturated);
+
+  size_t growth = 0;
+  Entry* ours = &into + 1;
+  const Entry* const end = &into + into.size();
+  for (const Entry& theirs : children(from)) {
+    while (ours != end && precedes(*ours, theirs, names_)) ours += ours->size();
+    if (ours != end && same_key(*ours, theirs)) {
+      Entry& match = *std::exchange(ours, ours + ours->size());
+      if (theirs.kind == Kind::line && theirs.descendants == 0) {  // by far the commonest
+        match.count = saturating_add(match.count, theirs.count, incidents_.saturated);
+      } else if (!conflicts(match, theirs)) {
+        growth += add_entry(match, theirs);
+      }
+    } else if (theirs.kind != Kind::attributes || rule_ == MergeRule::pieces) {
+      insertions_.push_back({ours, &theirs});
+      growth += theirs.size();
+    }
+  }
+  if (growth > 0) into.set_size(into.size() + growth);
+  return growth;
+}
+
+void TreeMerger::insert_subtrees(Tree& tree, size_t growth) {
+  const size_t size = tree.size() + growth;
+  check_tree_size(size);
+  const Entry* const old_begin = tree.data();
+  const Entry* old_end = old_begin + tree.size();
+
+  // Growing by a quarter, not doubling, keeps the slack small in a result of many functions.
+  Tree old;
+  if (size > tree.capacity()) {
+    old.swap(tree);
+    tree.reserve(size + size / 4);
+  }
+  tree.resize(size);
+
+  Entry* free_end = tree.data() + size;
+  for (const auto& [before, subtree] : insertions_ | std::views::reverse) {
+    free_end = std::copy_backward(before, std::exchange(old_end, before), free_end);
+    free_end = std::copy_backward(subtree, subtree + subtree->size(), free_end);
+  }
+  if (!old.empty()) std::copy(old_begin, old_end, tree.data());
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+namespace profmill {
+
+static_assert(std::endian::native == std::endian::little, "integers are copied as they are stored");
+
+/// Growable bytes. Unlike std::string, it can be read into without being zeroed first.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    data_ = std::move(other.data_);
+    size_ = std::exchange(other.size_, 0);
+    capacity_ = std::exchange(other.capacity_, 0);
+    return *this;
+  }
+
+  std::string_view view() const { return {data_.get(), size_}; }
+  size_t size() const { return size_; }
+  void truncate(size_t size) { size_ = size; }
+
+  /// Room for `bytes` more at the end. They count once they are committed.
+  char* spare(size_t bytes) {
+    if (capacity_ - size_ < bytes) [[unlikely]]
+      grow(bytes);
+    return data_.get() + size_;
+  }
+  void commit(size_t bytes) { size_ += bytes; }
+
+  void append(std::string_view bytes) {
+    std::copy_n(bytes.data(), bytes.size(), spare(bytes.size()));
+    commit(bytes.size());
+  }
+  void append(char byte, size_t times = 1) {
+    std::fill_n(spare(times), times, byte);
+    commit(times);
+  }
+  void append_u32(uint32_t value) { append_stored(value); }
+  void append_u64(uint64_t value) { append_stored(value); }
+
+  void append_uleb(uint64_t value) {
+    char* const start = spare(10);
+    char* end = start;
+    for (; value >= 0x80; value >>= 7) *end++ = static_cast<char>(value | 0x80);
+    *end++ = static_cast<char>(value);
+    commit(static_cast<size_t>(end - start));
+  }
+
+  void append_decimal(uint64_t value) {
+    char* const start = spare(20);
+    commit(static_cast<size_t>(std::to_chars(start, start + 20, value).ptr - start));
+  }
+
+ private:
+  template <class T>
+  void append_stored(T value) {
+    std::memcpy(spare(sizeof value), &value, sizeof value);
+    commit(sizeof value);
+  }
+
+  [[gnu::noinline]] void grow(size_t bytes) {
+    capacity_ = std::max(size_ + bytes, 2 * capacity_);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    std::copy_n(data_.get(), size_, larger.get());
+    data_ = std::move(larger);
+  }
+
+  std::unique_ptr<char[]> data_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace profmill

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <string_view>
+
+#include "util/fail.h"
+
+namespace profmill {
+
+/// Reads binary data, checking every length. Each read names its field for the error message.
+class ByteCursor {
+ public:
+  /// Offsets in errors count from the start of `bytes`; `region` says what that is, if not a file.
+  explicit ByteCursor(std::string_view bytes, std::string_view region = {})
+      : origin_(bytes.data()), next_(origin_), end_(origin_ + bytes.size()), region_(region) {}
+
+  bool at_end() const { return next_ == end_; }
+  size_t offset() const { return static_cast<size_t>(next_ - origin_); }
+  size_t remaining() const { return static_cast<size_t>(end_ - next_); }
+  std::string_view rest() const { return {next_, remaining()}; }
+
+  std::string_view bytes(uint64_t size, const char* field) {
+    if (size > remaining()) [[unlikely]]
+      ends_inside(field);
+    next_ += size;
+    return {next_ - size, size};
+  }
+
+  /// The next `size` bytes as a cursor of their own, which reports the same offsets.
+  ByteCursor slice(uint64_t size, const char* field) {
+    ByteCursor part = *this;
+    bytes(size, field);
+    part.end_ = next_;
+    return part;
+  }
+
+  uint32_t u32(const char* field) { return stored<uint32_t>(field); }
+  uint64_t u64(const char* field) { return stored<uint64_t>(field); }
+
+  uint64_t uleb(const char* field) {
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      if (at_end()) [[unlikely]]
+        ends_inside(field);
+      const uint64_t byte = static_cast<uint8_t>(*next_);
+      if (shift == 63 && byte > 1) [[unlikely]]
+        reject("{} does not fit in 64 bits", field);
+      ++next_;
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+  }
+
+  uint32_t uleb32(const char* field) {
+    const uint64_t value = uleb(field);
+    if (value > std::numeric_limits<uint32_t>::max()) [[unlikely]] {
+      reject("{} does not fit in 32 bits", field);
+    }
+    return static_cast<uint32_t>(value);
+  }
+
+  /// Checks that `items` of at least `item_size` bytes each can follow, so they are safe to
+  /// reserve.
+  size_t plausible(uint64_t items, size_t item_size, const char* field) const {
+    if (items > remaining() / item_size) [[unlikely]] {
+      reject("{} is {}, but only {} bytes follow: the file is cut short or damaged", field, items,
+             remaining());
+    }
+    return items;
+  }
+
+  std::string_view c_string(const char* field) {
+    const size_t size = rest().find('\0');
+    if (size == std::string_view::npos) [[unlikely]]
+      ends_inside(field);
+    return bytes(size + 1, field).substr(0, size);
+  }
+
+  template <class... Args>
+  [[noreturn, gnu::cold, gnu::noinline]] void reject(fmt::format_string<Args...> cause,
+                                                     Args&&... args) const {
+    fail("offset {}{}{}: {}", offset(), region_.empty() ? "" : " of ", region_,
+         fmt::format(cause, std::forward<Args>(args)...));
+  }
+
+ private:
+  template <class T>
+  T stored(const char* field) {
+    T value{};
+    std::memcpy(&value, bytes(sizeof value, field).data(), sizeof value);
+    return value;
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void ends_inside(const char* field) const {
+    reject("the data ends inside {}: the file is cut short or damaged", field);
+  }
+
+  const char* origin_;
+  const char* next_;
+  const char* end_;
+  std::string_view region_;
+};
+
+}  // namespace profmill

@@ -1,0 +1,52 @@
+#include "util/strings.h"
+
+#include <boost/locale/utf.hpp>
+#include <fmt/format.h>
+
+namespace profmill {
+namespace {
+
+std::string escape(std::string_view bytes, bool escape_controls) {
+  namespace utf = boost::locale::utf;
+  std::string text;
+  for (const char* next = bytes.begin(); next != bytes.end();) {
+    const char* end = next;
+    const utf::code_point code = utf::utf_traits<char>::decode(end, bytes.end());
+    const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    if ((control && escape_controls) || !utf::is_valid_codepoint(code)) {
+      text += fmt::format("\\x{:02x}", static_cast<uint8_t>(*next++));
+    } else {
+      text.append(next, end);
+      next = end;
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string as_utf8(std::string_view bytes) {
+  return escape(bytes, false);
+}
+
+std::string printable(std::string_view bytes) {
+  return escape(bytes, true);
+}
+
+std::string quote(std::string_view bytes) {
+  constexpr size_t longest = 100;
+  return fmt::format("'{}{}'", printable(bytes.substr(0, longest)),
+                     bytes.size() > longest ? "..." : "");
+}
+
+std::string with_commas(uint64_t number) {
+  std::string text = std::to_string(number);
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string count_of(uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+}  // namespace profmill
