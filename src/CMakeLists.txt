@@ -20,3 +20,8 @@ if(PROFMILL_MIMALLOC)
   target_compile_definitions(profmill PRIVATE PROFMILL_MIMALLOC)
 endif()
 target_link_libraries(profmill PRIVATE profmill_library fmt::fmt spdlog::spdlog)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 sees an impossible overlap in std::string::assign within Boost's gzip header.
+  set_source_files_properties(io/codec.cc PROPERTIES COMPILE_OPTIONS -Wno-restrict)
+endif()

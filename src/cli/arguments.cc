@@ -19,10 +19,6 @@ std::string_view typed_name(std::string_view argument) {
   return argument.substr(0, argument.find('='));
 }
 
-std::string dashed(std::string_view name) {
-  return fmt::format("{}{}", name.size() == 1 ? "-" : "--", name);
-}
-
 class ArgumentParser {
  public:
   explicit ArgumentParser(Commands command) {

@@ -1,18 +1,15 @@
 #include "cli/help.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace profmill::cli {
 namespace {
 
 /// `--output, -o FILE`.
 std::string spelling(const Option& option) {
-  std::vector<std::string> names;
-  for (const std::string_view name : option.names) {
-    names.push_back(fmt::format("{}{}", name.size() == 1 ? "-" : "--", name));
-  }
-  std::string text = fmt::format("{}", fmt::join(names, ", "));
+  std::string text;
+  for (const std::string_view name : option.names)
+    text += (text.empty() ? "" : ", ") + dashed(name);
   if (option.value.empty()) return text;
   return option.implied_value.empty() ? fmt::format("{} {}", text, option.value)
                                       : fmt::format("{}[={}]", text, option.value);

@@ -146,4 +146,8 @@ std::vector<const Option*> options_of(Commands command) {
   return options;
 }
 
+std::string dashed(std::string_view name) {
+  return fmt::format("{}{}", name.size() == 1 ? "-" : "--", name);
+}
+
 }  // namespace profmill::cli

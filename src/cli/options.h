@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -43,5 +44,8 @@ const std::vector<OptionGroup>& option_groups();
 
 /// The options that a command takes.
 std::vector<const Option*> options_of(Commands command);
+
+/// `-o` for `o`, and `--output` for `output`.
+std::string dashed(std::string_view name);
 
 }  // namespace profmill::cli

@@ -74,8 +74,8 @@ InputStream filtered(const char* name, Filter filter, InputStream stored) {
 template <class Filter>
 std::string compress_with(const Filter& filter, std::string_view bytes) {
   std::string frame;
-  bio::copy(bio::compose(filter, bio::array_source(bytes.data(), bytes.size())),
-            bio::back_inserter(frame), filter_buffer_size);
+  bio::copy(bio::array_source(bytes.data(), bytes.size()),
+            bio::compose(filter, bio::back_inserter(frame)), filter_buffer_size);
   return frame;
 }
 

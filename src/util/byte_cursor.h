@@ -89,7 +89,7 @@ class ByteCursor {
   template <class T>
   T stored(const char* field) {
     T value{};
-    std::memcpy(&value, bytes(sizeof value, field).data(), sizeof value);
+    std::memcpy(&value, bytes(sizeof value, field).begin(), sizeof value);
     return value;
   }
 

@@ -20,7 +20,7 @@ std::string_view take_digits(std::string_view& text, uint64_t& value) {
   for (value = 0; size < text.size() && is_digit(text[size]); ++size) {
     value = 10 * value + static_cast<uint64_t>(text[size] - '0');
   }
-  const std::string_view digits(text.data(), size);
+  const std::string_view digits(text.begin(), text.begin() + size);
   text.remove_prefix(size);
   return digits;
 }

@@ -1,0 +1,70 @@
+#include "support/program_test.h"
+
+namespace profmill::test {
+namespace {
+
+class CommandLine : public ProgramTest {
+ protected:
+  CommandLine() { write("in", small_profile); }
+};
+
+TEST_F(CommandLine, OptionsTakeOneDashOrTwoAndAnyPlace) {
+  for (const char* arguments :
+       {"-sample -text -output=out in", "in --output out --text=true -j2",
+        "-o=out --text -j 2 -- in", "-weighted-input 1,in -text -o out -num-threads=1"}) {
+    EXPECT_EQ(output_of(fmt::format("rm -f out; profmill merge {}; cat out", arguments)),
+              small_profile);
+  }
+}
+
+TEST_F(CommandLine, WrongUsageExitsWithTwo) {
+  fails(2, "profmill", {"Usage"});
+  fails(2, "profmill frobnicate", {"unknown command"});
+  fails(2, "profmill merge", {"no input"});
+  fails(2, "profmill merge in -outptu=x", {"unknown option --outptu"});
+  fails(2, "profmill merge in --kee 3", {"unknown option --kee"});
+  fails(2, "profmill merge in --keep", {"needs a value"});
+  fails(2, "profmill merge in --keep -1", {"--keep", "'-1'"});
+  fails(2, "profmill merge in --keep 1 --keep 2", {"twice"});
+  fails(2, "profmill merge --weighted-input=0,in", {"at least 1"});
+  fails(2, "profmill merge --source in", {"NAME=PATH"});
+  fails(2, "profmill merge in --text --gcov", {"one format"});
+  fails(2, "profmill merge in --text --gcov-version 1", {"--gcov"});
+  fails(2, "profmill merge in --report r.xls", {".json"});
+  fails(2, "profmill merge in -o r.json --report ./r.json", {"overwrite"});
+  EXPECT_EQ(output_of("ls -A"), "in\n");
+}
+
+TEST_F(CommandLine, NumbersAreDecimal) {
+  EXPECT_EQ(merged("f:1:0\n", "--weighted-input=010,in"), "f:11:0\n");
+}
+
+TEST_F(CommandLine, TheOutputNamePicksTheFormat) {
+  succeeds("for o in p.txt p.proftext p.gcov p.afdo p.txt.gz; do profmill merge in -o $o; done");
+  EXPECT_EQ(read("p.txt"), small_profile);
+  EXPECT_EQ(read("p.proftext"), small_profile);
+  EXPECT_EQ(output_of("zcat p.txt.gz"), small_profile);
+  EXPECT_TRUE(read("p.gcov").starts_with("adcg\2"));
+  EXPECT_TRUE(read("p.afdo").starts_with("\x84\xe4"));
+}
+
+TEST_F(CommandLine, ATerminalGetsText) {
+  REQUIRE("script");
+  EXPECT_THAT(output_of("script -qec 'profmill merge in' /dev/null"), HasSubstr("main:300:10"));
+}
+
+TEST_F(CommandLine, QuietAndTimings) {
+  EXPECT_EQ(succeeds("profmill merge in --keep 1 -o out --quiet").err, "");
+  const std::string timings = succeeds("profmill merge in --keep 1 -o out --quiet --timings").err;
+  for (const char* stage : {"load", "fold", "keep", "write", "total"})
+    EXPECT_THAT(timings, HasSubstr(stage));
+}
+
+TEST_F(CommandLine, HelpGoesToStandardOutput) {
+  EXPECT_THAT(output_of("profmill --help"), HasSubstr("remove-cold-functions"));
+  EXPECT_THAT(output_of("profmill merge --help"), HasSubstr("--redact-icf[=N]"));
+  EXPECT_THAT(output_of("profmill --version"), ::testing::StartsWith("profmill "));
+}
+
+}  // namespace
+}  // namespace profmill::test
