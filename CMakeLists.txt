@@ -15,6 +15,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${PROFMILL_WERROR}>:-Werror>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees impossible overlaps in ordinary uses of std::string (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
+
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -22,6 +27,8 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libmd libxxhash libzstd re2 zlib)
+
+find_library(iberty iberty REQUIRED)
 
 add_subdirectory(src)
 

@@ -5,7 +5,7 @@ set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill)
 target_include_directories(profmill_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
-  Boost::iostreams fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries TBB::tbb)
+  Boost::iostreams fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries TBB::tbb ${iberty})
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(profmill ${program_sources})
@@ -20,8 +20,3 @@ if(PROFMILL_MIMALLOC)
   target_compile_definitions(profmill PRIVATE PROFMILL_MIMALLOC)
 endif()
 target_link_libraries(profmill PRIVATE profmill_library fmt::fmt spdlog::spdlog)
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC 12 sees an impossible overlap in std::string::assign within Boost's gzip header.
-  set_source_files_properties(io/codec.cc PROPERTIES COMPILE_OPTIONS -Wno-restrict)
-endif()

@@ -30,6 +30,11 @@ TEST_F(CommandLine, WrongUsageExitsWithTwo) {
   fails(2, "profmill merge --source in", {"NAME=PATH"});
   fails(2, "profmill merge in --text --gcov", {"one format"});
   fails(2, "profmill merge in --text --gcov-version 1", {"--gcov"});
+  fails(2, "profmill merge in --use-md5 -o p.txt", {"--use-md5", "--extbinary"});
+  fails(2, "profmill merge in --gcov --compress-all-sections", {"--extbinary"});
+  fails(2, "profmill merge in --for-gcc 16 --gcov-version 2", {"version 3"});
+  fails(2, "profmill merge in --for-gcc 5", {"7 to 16"});
+  fails(2, "profmill merge in --generate-merged-base-profiles", {"nest"});
   fails(2, "profmill merge in --report r.xls", {".json"});
   fails(2, "profmill merge in -o r.json --report ./r.json", {"overwrite"});
   EXPECT_EQ(output_of("ls -A"), "in\n");

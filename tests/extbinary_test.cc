@@ -55,6 +55,54 @@ TEST_F(Extbinary, FlagsAndSymbolsSurviveInAnyOrder) {
     EXPECT_THAT(warning, HasSubstr(lost));
 }
 
+TEST_F(Extbinary, AMixOfFlaggedAndUnflaggedBinariesIsReported) {
+  succeeds("profmill merge in -o plain; profmill merge in --profile-isfs -o fs");
+  EXPECT_THAT(succeeds("profmill merge plain fs -o out").err,
+              HasSubstr("1 input (such as fs) and not in 1 (such as plain)"));
+  EXPECT_THAT(output_of("profmill show out"), HasSubstr("flow-sensitive"));
+  EXPECT_THAT(succeeds("profmill merge in fs -o out").err, Not(HasSubstr("warning")));
+}
+
+TEST_F(Extbinary, OlderSectionOrdersAreRead) {
+  // Before LLVM 12 the offset table was listed after the functions, or was missing.
+  std::string bytes = output_of("profmill merge in");
+  std::swap_ranges(&bytes[type_of(offsets)], &bytes[type_of(functions)],
+                   &bytes[type_of(functions)]);
+  write("old", bytes);
+  EXPECT_EQ(output_of("profmill merge old --text"), small_profile);
+}
+
+TEST_F(Extbinary, RawBinaryCutsAndLimitsAreRefused) {
+  const std::string whole = output_of("profmill merge in --binary");
+  for (size_t size = 1; size < whole.size(); ++size) {
+    write("cut", whole.substr(0, size));
+    fails(1, "profmill merge cut", {"cut: "});
+  }
+  fails(2, "echo '[f]:1:1' | profmill merge - --binary", {"contexts", "--extbinary"});
+  fails(2, "echo '[f]:1:1' | profmill merge - --split-layout", {"contexts", "nest"});
+}
+
+TEST_F(Extbinary, RealClangAppliesTheCounts) {
+  REQUIRE("clang-22");
+  write("p.c",
+        "volatile int v;\nvoid other(void) { v = 0; }\n__attribute__((noinline)) static void "
+        "local(int x) {\n"
+        "  if (x)\n    v = 1;\n  else\n    other();\n}\nvoid entry(int x) {\n  local(x);\n}\n");
+  const std::string clang =
+      "clang-22 -O1 -g -funique-internal-linkage-names -S -emit-llvm p.c -o - ";
+  const std::string local =
+      output_of(clang + "| grep -o '_ZL5locali[^(\"]*' | sort -u | tr -d '\\n'");
+  write("in", random_profile(1, {.functions = 500}) + "entry:777:776\n 1: 777\n" + local +
+                  ":1110:554\n 1: 555\n 2: 500\n 4: 55\n");
+  for (const char* options :
+       {"", "--use-md5", "--compress-all-sections", "--split-layout --use-md5", "--binary"}) {
+    const std::string ir = output_of(fmt::format(
+        "profmill merge in {} -o p.afdo; {} -fprofile-sample-use=p.afdo", options, clang));
+    EXPECT_THAT(ir, HasSubstr("function_entry_count\", i64 777")) << options;
+    EXPECT_THAT(ir, HasSubstr("function_entry_count\", i64 555")) << options;
+  }
+}
+
 TEST_F(Extbinary, LayoutsSurvive) {
   REQUIRE("$LLVM");
   for (const char* layout : {"--compress-all-sections", "--split-layout"}) {
@@ -105,6 +153,7 @@ TEST_F(Extbinary, NewerFormatsAreRefusedByName) {
     edit(offset, byte);
     fails(1, "profmill merge edited", {"edited: offset", phrase});
   };
+  fails(1, "(cat in; echo '[DataAccessProfiles]') | profmill merge -", {"line 8", "data-access"});
   refuses(9, 104, "version 104");
   refuses(9, 105, "composite");
   refuses(type_of(functions), 33, "composite");

@@ -73,7 +73,7 @@ class GcovWriter : public ProgramTest {
 TEST_F(GcovWriter, RealGccAppliesTheCounts) {
   REQUIRE("gcc-11", "gcc-12");
   for (const auto& [compiler, options] :
-       {std::pair("gcc-11", "--gcov-version 1"), std::pair("gcc-12", "")}) {
+       {std::pair("gcc-11", "--gcov-version 1"), {"gcc-11", "--for-gcc 11.3"}, {"gcc-12", ""}}) {
     const std::string dump = gcc_dump(compiler, options, branch_profile);
     for (const char* sign :
          {"count 4000 (auto FDO", "count 2100 (auto FDO", "[80.00%]", "[30.00%]"}) {
@@ -91,9 +91,23 @@ TEST_F(GcovWriter, RealGccCopesWithHugeCountsAndSuffixes) {
   EXPECT_THAT(dump, ::testing::ContainsRegex(R"(\[(80\.00|79\.99)%\])"));
 }
 
+TEST_F(GcovWriter, NamingAnOldGccMakesItFindInlinedCalls) {
+  REQUIRE("gcc-12");
+  const std::string profile = replaced(branch_profile, " 2: inner", " 2.3: inner");
+  EXPECT_THAT(gcc_dump("gcc-12", "--for-gcc 12", profile), HasSubstr("count 2100 (auto FDO"));
+  EXPECT_THAT(gcc_dump("gcc-12", "--for-gcc 13", profile), Not(HasSubstr("count 2100 (auto FDO")));
+}
+
+TEST_F(GcovWriter, VersionThreeRemovesOnlyKnownSuffixes) {
+  write("in",
+        "f.part.0.isra.1:1:0\n 1: 1 g.cold:3 h.llvm.12:2 i.resolver.7:1\nf.__uniq.9:2:0\n 1: 2\n");
+  EXPECT_EQ(output_of("profmill merge in --for-gcc 16 | profmill merge - --text"),
+            "f:3:0\n 1: 3 g:3 h:2 i.resolver.7:1\n");
+}
+
 TEST_F(GcovWriter, MatchesTheSharedSamples) {
   REQUIRE("$SHARED");
-  succeeds(R"(cd "$SHARED"/data/gcov; for v in legacy 1 2; do
+  succeeds(R"(cd "$SHARED"/data/gcov; for v in legacy 1 2 3; do
                 profmill merge demo.txt --gcov-version $v | cmp - demo-*$v.afdo; done)");
 }
 

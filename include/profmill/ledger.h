@@ -64,6 +64,8 @@ struct Ledger {
   Status status = Status::done;
   /// Why it failed or was refused.
   std::string error;
+  /// It failed because an option could not apply to these inputs.
+  bool wrong_usage = false;
   /// Empty if no profile was asked for.
   std::string output;
 

@@ -14,6 +14,8 @@ std::span<const Command> commands() {
               "--source field=75,field.afdo.xz --source bench=25,bench.afdo.bz2 --keep 20000 -o "
               "out.afdo",
               merge_command},
+      Command{"show", command::show, "FILE", "Say what a profile holds",
+              "out.afdo --topn 20 --demangle", show_command},
       Command{"remove-cold-functions", command::remove_cold_functions, "--number N",
               "Keep the hottest functions, as ChromeOS's remove_cold_functions.py does",
               "--input in.txt --output out.txt --number 20000", remove_cold_functions_command},
@@ -30,6 +32,7 @@ Exit conclude(const Outcome& outcome, const Settings& settings) {
   if (settings.timings) log_requested(report::timings_table(outcome.timings));
   if (ledger.status == Ledger::Status::done) return Exit::done;
   log_error(ledger.error);
+  if (ledger.wrong_usage) return Exit::usage;
   return ledger.status == Ledger::Status::refused ? Exit::refused : Exit::failed;
 }
 

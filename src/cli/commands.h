@@ -25,6 +25,7 @@ struct Command {
 std::span<const Command> commands();
 
 Exit merge_command(Settings settings);
+Exit show_command(Settings settings);
 Exit remove_cold_functions_command(Settings settings);
 Exit remove_indirect_calls_command(Settings settings);
 

@@ -1,125 +1,209 @@
 #include "cli/options.h"
 
-#include "cli/values.h"
+#include <limits>
+
+#include "cli/option_builders.h"
 
 namespace profmill::cli {
 namespace {
 
-using Apply = decltype(Option::apply);
-using Value = std::string_view;
+using enum Option::Type;
 
 constexpr uint64_t most_threads = 4096;
 
-Option flag(std::vector<const char*> names, std::string_view help, Apply apply) {
-  return {.names = std::move(names), .help = help, .apply = apply, .implied_value = "true"};
-}
-
-Option single(std::vector<const char*> names, std::string_view value, std::string_view help,
-              Apply apply) {
-  return {.names = std::move(names), .value = value, .help = help, .apply = apply};
-}
-
-Option repeatable(std::vector<const char*> names, std::string_view value, std::string_view help,
-                  Apply apply) {
-  return {
-      .names = std::move(names), .value = value, .help = help, .apply = apply, .repeatable = true};
-}
-
-template <Format format>
-void set_format(Settings& s, Value v) {
-  if (!parse_bool(v)) return;
-  std::optional<Format>& chosen = s.job.encoding.format;
-  if (chosen && chosen != format)
-    fail<UsageError>("--{} is given too; choose one format", name_of(*chosen));
-  chosen = format;
+Option format_flag(Names names, std::string_view help, Format format) {
+  return action(std::move(names), help, [format](Settings& s) {
+    std::optional<Format>& chosen = s.job.encoding.format;
+    if (chosen && chosen != format)
+      fail<UsageError>("--{} is given too; choose one format", name_of(*chosen));
+    chosen = format;
+  });
 }
 
 std::vector<Option> input_options() {
   return {
+      repeatable(custom(
+          {"weighted-input"}, text, "W,PATH", "An input whose counts are multiplied by W",
+          [](Settings& s, Value v) { s.weighted_inputs.push_back(parse_weighted_input(v)); })),
       repeatable(
-          {"weighted-input"}, "W,PATH", "An input whose counts are multiplied by W",
-          [](Settings& s, Value v) { s.weighted_inputs.push_back(parse_weighted_input(v)); }),
-      repeatable({"input-files", "f"}, "LIST", "A file with one PATH or W,PATH per line",
-                 [](Settings& s, Value v) { s.input_lists.push_back(parse_path(v)); }),
-      repeatable({"source"}, "NAME=[W,]PATH", "An input with a label, for the fairness figures",
-                 [](Settings& s, Value v) { s.source_inputs.push_back(parse_source(v)); }),
-      flag({"sample"}, "Assert that the inputs are sample profiles",
-           [](Settings&, Value v) { parse_bool(v); }),
+          custom({"input-files", "f"}, file, "LIST", "A file with one PATH or W,PATH per line",
+                 [](Settings& s, Value v) { s.input_lists.push_back(s.resolve(parse_path(v))); })),
+      repeatable(custom({"source"}, text, "NAME=[W,]PATH",
+                        "An input with a label, for the fairness figures",
+                        [](Settings& s, Value v) { s.source_inputs.push_back(parse_source(v)); })),
+      path({"remapping-file", "r"}, "FILE", "Rename by lines of OLD NEW",
+           SETTING(job.reading.remapping_file)),
+      flag({"drop-profile-symbol-list"}, "Ignore the inputs' symbol lists",
+           SETTING(job.reading.drop_symbols)),
+  };
+}
+
+std::vector<Option> reading_options() {
+  return {
+      action({"sample"}, "Assert that the inputs are sample profiles", [](Settings&) {}),
+      flag({"profile-isfs"}, "Text and raw binary inputs have flow-sensitive discriminators",
+           SETTING(job.reading.assume_flow_sensitive)),
+      custom({"fs-discriminator-pass"}, text, "PASS",
+             "Keep the discriminator bits up to Base, Pass1, Pass2, Pass3 or PassLast",
+             [](Settings& s, Value v) {
+               s.job.reading.discriminator_bits = parse_choice<unsigned>(
+                   v, {{"Base", 8}, {"Pass1", 14}, {"Pass2", 20}, {"Pass3", 26}, {"PassLast", 32}});
+             }),
+  };
+}
+
+std::vector<Option> context_options() {
+  return {
+      flag({"sample-trim-cold-context"}, "Drop contexts below the cold threshold",
+           SETTING(job.passes.cold_contexts.trim)),
+      flag({"sample-merge-cold-context"},
+           "Shorten contexts below the cold threshold and add them up",
+           SETTING(job.passes.cold_contexts.merge)),
+      number({"sample-frame-depth-for-cold-context"}, 1, "How many frames they keep (1)",
+             SETTING(job.passes.cold_contexts.frames)),
+      number({"profile-summary-cold-count"}, 0, "The cold threshold (default: from the summary)",
+             SETTING(job.passes.cold_contexts.threshold)),
+      custom({"convert-sample-profile-layout"}, text, "nest|flat",
+             "Turn contexts into inlinees, or either into top-level functions",
+             [](Settings& s, Value v) {
+               s.job.passes.layout =
+                   parse_choice<Layout>(v, {{"nest", Layout::nest}, {"flat", Layout::flat}});
+             }),
+      flag({"generate-merged-base-profiles"},
+           "When nesting, add each inlinee to a top-level function too",
+           SETTING(job.passes.copy_to_base)),
   };
 }
 
 std::vector<Option> pass_options() {
   return {
-      repeatable({"function"}, "REGEX", "Keep only the functions that match",
-                 [](Settings& s, Value v) { s.job.passes.keep_patterns.emplace_back(v); }),
-      repeatable({"no-function"}, "REGEX", "Drop the functions that match; wins over --function",
-                 [](Settings& s, Value v) { s.job.passes.drop_patterns.emplace_back(v); }),
-      {.names = {"redact-icf"},
-       .value = "N",
-       .help = "Drop each group of N or more (100) functions with equal bodies",
-       .apply = [](Settings& s, Value v) { s.job.passes.icf_group_size = parse_whole(v, 2); },
-       .implied_value = "100"},
+      repeatable(custom({"function"}, text, "REGEX", "Keep only the functions that match",
+                        [](Settings& s, Value v) { s.job.passes.keep_patterns.emplace_back(v); })),
+      repeatable(custom({"no-function"}, text, "REGEX",
+                        "Drop the functions that match; wins over --function",
+                        [](Settings& s, Value v) { s.job.passes.drop_patterns.emplace_back(v); })),
+      flag({"demangle"}, "Match patterns against readable C++ and Rust names",
+           SETTING(job.passes.demangle)),
+      custom({"filter-scope"}, text, "top|all",
+             "With all, --no-function also removes inlined copies and call targets",
+             [](Settings& s, Value v) {
+               s.job.passes.drop_everywhere =
+                   parse_choice<bool>(v, {{"top", false}, {"all", true}});
+             }),
+      implying("100", number({"redact-icf"}, 2,
+                             "Drop each group of N or more (100) functions with equal bodies",
+                             SETTING(job.passes.icf_group_size))),
       flag({"remove-indirect-calls"}, "Drop all call targets",
-           [](Settings& s, Value v) { s.job.passes.remove_call_targets = parse_bool(v); }),
-      single({"keep"}, "N", "Keep the N hottest functions; ties go by name",
-             [](Settings& s, Value v) { s.job.passes.keep = parse_whole(v, 1); }),
+           SETTING(job.passes.remove_call_targets)),
+      number({"max-call-targets"}, 0, "Keep the N hottest call targets of each line",
+             SETTING(job.passes.max_call_targets)),
+      number({"keep"}, 1, "Keep the N hottest functions; ties go by name",
+             SETTING(job.passes.keep)),
+      custom({"output-size-limit"}, quantity, "SIZE",
+             "Keep the most functions that fit; 0 is no limit",
+             [](Settings& s, Value v) {
+               if (const uint64_t limit = parse_size(v)) s.job.passes.output_size_limit = limit;
+             }),
   };
 }
 
-std::vector<Option> output_options() {
+std::vector<Option> merge_output_options() {
   return {
-      single({"output", "o"}, "FILE",
-             "Where to write; a last suffix .zst, .gz, .xz or .bz2 compresses",
-             [](Settings& s, Value v) { s.job.output = parse_path(v); }),
-      flag({"text"}, "Write LLVM's text format", set_format<Format::text>),
-      flag({"extbinary"}, "Write LLVM's extensible binary format", set_format<Format::extbinary>),
-      flag({"gcov", "gcc"}, "Write GCC's format", set_format<Format::gcov>),
-      single(
-          {"gcov-version"}, "VERSION", "legacy, 1 (GCC 7 to 11) or 2 (GCC 12 to 15, the default)",
-          [](Settings& s, Value v) {
-            s.job.encoding.gcov_version = parse_choice<GcovVersion>(
-                v,
-                {{"legacy", GcovVersion::legacy}, {"1", GcovVersion::v1}, {"2", GcovVersion::v2}});
-          }),
+      path({"output", "o", "output_file"}, "FILE",
+           "Where to write; a last suffix .zst, .gz, .xz or .bz2 compresses", SETTING(job.output)),
+  };
+}
+
+std::vector<Option> format_options() {
+  return {
+      format_flag({"text"}, "Write LLVM's text format", Format::text),
+      format_flag({"extbinary"}, "Write LLVM's extensible binary format", Format::extbinary),
+      format_flag({"binary"}, "Write LLVM's raw binary format", Format::binary),
+      format_flag({"gcov", "gcc"}, "Write GCC's format", Format::gcov),
+      custom({"gcov-version", "gcov_version"}, quantity, "legacy|1|2|3",
+             "Default: that of gcov inputs, else 2",
+             [](Settings& s, Value v) { s.job.encoding.gcov_version = parse_gcov_version(v); }),
+      custom({"for-gcc"}, quantity, "RELEASE",
+             "Write what this release of GCC reads, such as 12 or 15.2",
+             [](Settings& s, Value v) { s.job.encoding.gcc_release = parse_gcc_release(v); }),
+      flag({"use-md5"}, "Store names as MD5 hashes", SETTING(job.encoding.use_md5)),
+      flag({"compress-all-sections"}, "Compress within the file",
+           SETTING(job.encoding.compress_sections)),
+      flag({"gen-partial-profile"}, "Mark that a function without samples need not be cold",
+           SETTING(job.encoding.partial)),
+      flag({"split-layout"}, "Store the functions without inlinees apart",
+           SETTING(job.encoding.split_layout)),
+      path({"prof-sym-list"}, "FILE", "Add one name per line to the symbol list",
+           SETTING(job.encoding.symbols_file)),
+      action({"extbinary-write-vtable-type-prof"}, "Keep vtable counts, which profmill always does",
+             [](Settings&) {}),
+  };
+}
+
+std::vector<Option> gate_options() {
+  return {
       flag({"allow-empty"}, "Accept a result that has no functions",
-           [](Settings& s, Value v) { s.job.gates.allow_empty = parse_bool(v); }),
-      repeatable({"report"}, "FILE.json", "Write a report; without -o, write no profile",
-                 [](Settings& s, Value v) { s.reports.push_back(parse_path(v)); }),
+           SETTING(job.gates.allow_empty)),
+      repeatable(
+          custom({"report"}, file, "FILE.json", "Write a report; without -o, write no profile",
+                 [](Settings& s, Value v) { s.reports.push_back(s.resolve(parse_path(v))); })),
+  };
+}
+
+std::vector<Option> show_options() {
+  return {
+      number({"topn"}, 0, "List the N hottest of the hot functions (10)", SETTING(show.top)),
+      action({"hot-func-list"}, "List all hot functions",
+             [](Settings& s) {
+               s.show.top = s.show.top.value_or(std::numeric_limits<size_t>::max());
+             }),
+      repeatable(custom({"function"}, text, "NAME",
+                        "Dump the function of this name, or else those that match it as a pattern",
+                        [](Settings& s, Value v) { s.show.functions.emplace_back(v); })),
+      flag({"all-functions"}, "Dump everything that the file holds", SETTING(show.everything)),
+      flag({"detailed-summary"}, "List the cutoffs from which compilers take their thresholds",
+           SETTING(show.cutoffs)),
+      flag({"show-prof-sym-list"}, "Dump the symbol list", SETTING(show.symbols)),
+      flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
+      custom({"format", "show-format"}, text, "text|json", "The form of the output",
+             [](Settings& s, Value v) {
+               s.show.json = parse_choice<bool>(v, {{"text", false}, {"json", true}});
+             }),
+      flag({"json"}, "The same as --format json", SETTING(show.json)),
+      path({"output", "o"}, "FILE", "Where to write (default: standard output)",
+           SETTING(job.output)),
   };
 }
 
 std::vector<Option> script_options() {
   return {
-      single({"input"}, "FILE", "The profile to read (default: standard input)",
-             [](Settings& s, Value v) { s.script_input = parse_path(v); }),
-      single({"output", "o"}, "FILE", "Where to write the text (default: standard output)",
-             [](Settings& s, Value v) { s.job.output = parse_path(v); }),
+      path({"input"}, "FILE", "The profile to read (default: standard input)",
+           SETTING(script_input)),
+      path({"output", "o"}, "FILE", "Where to write the text (default: standard output)",
+           SETTING(job.output)),
   };
 }
 
 std::vector<Option> cold_function_options() {
   return {
-      single({"number"}, "N", "How many functions to keep (required)",
-             [](Settings& s, Value v) { s.job.passes.keep = parse_whole(v, 1); }),
-      single({"cwp"}, "FILE", "The field profile that went into the input",
-             [](Settings& s, Value v) { s.cwp = parse_path(v); }),
-      single({"benchmark"}, "FILE", "The benchmark profile that went into the input",
-             [](Settings& s, Value v) { s.benchmark = parse_path(v); }),
+      number({"number"}, 1, "How many functions to keep (required)", SETTING(job.passes.keep)),
+      path({"cwp"}, "FILE", "The field profile that went into the input", SETTING(cwp)),
+      path({"benchmark"}, "FILE", "The benchmark profile that went into the input",
+           SETTING(benchmark)),
   };
 }
 
 std::vector<Option> general_options() {
   return {
-      single({"num-threads", "j"}, "N", "How many threads to use (default, or 0: one per core)",
+      custom({"num-threads", "j"}, whole, "N",
+             "How many threads to use (default, or 0: one per core)",
              [](Settings& s, Value v) { s.job.threads = parse_whole(v, 0, most_threads); }),
-      single({"max-input-size"}, "SIZE",
+      custom({"max-input-size"}, quantity, "SIZE",
              "The most that one input may hold after decompression (16G)",
              [](Settings& s, Value v) { s.job.reading.max_input_size = parse_size(v); }),
-      flag({"timings"}, "Print the time that each stage took",
-           [](Settings& s, Value v) { s.timings = parse_bool(v); }),
-      flag({"quiet", "q"}, "Print only warnings and errors",
-           [](Settings& s, Value v) { s.quiet = parse_bool(v); }),
-      flag({"help", "h"}, "Print this help", [](Settings& s, Value v) { s.help = parse_bool(v); }),
+      flag({"timings"}, "Print the time that each stage took", SETTING(timings)),
+      flag({"quiet", "q"}, "Print only warnings and errors", SETTING(quiet)),
+      flag({"help", "h"}, "Print this help", SETTING(help)),
   };
 }
 
@@ -128,8 +212,13 @@ std::vector<Option> general_options() {
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups = {
       {"Inputs", command::merge, input_options()},
+      {"What to show", command::show, show_options()},
+      {"Reading", command::merge | command::show, reading_options()},
+      {"Contexts and layout", command::merge, context_options()},
       {"Passes, in this order", command::merge, pass_options()},
-      {"Output", command::merge, output_options()},
+      {"Output", command::merge, merge_output_options()},
+      {"Format", command::merge, format_options()},
+      {"Gates and reports", command::merge, gate_options()},
       {"Files", command::scripts, script_options()},
       {"Trimming", command::remove_cold_functions, cold_function_options()},
       {"General", command::all, general_options()},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,18 +18,29 @@ namespace command {
 inline constexpr Commands merge = 1U << 0;
 inline constexpr Commands remove_cold_functions = 1U << 1;
 inline constexpr Commands remove_indirect_calls = 1U << 2;
+inline constexpr Commands show = 1U << 3;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;
 inline constexpr Commands all = ~Commands{0};
 }  // namespace command
 
 struct Option {
+  enum class Type : uint8_t {
+    boolean,
+    whole,
+    quantity,  ///< A number, or text such as `16G`.
+    text,
+    file,
+  };
+  using Apply = std::function<void(Settings&, std::string_view value)>;
+
   /// The main name, and then any others, without dashes.
   std::vector<const char*> names;
+  Type type = Type::text;
   /// What help calls the value; empty for a flag.
   std::string_view value;
   std::string_view help;
   /// Throws UsageError for a bad value.
-  void (*apply)(Settings&, std::string_view value) = nullptr;
+  Apply apply;
   /// If not empty, the value is optional, and this stands in for it.
   std::string_view implied_value;
   bool repeatable = false;

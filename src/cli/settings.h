@@ -1,10 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "profmill/job.h"
+#include "report/show.h"
 
 namespace profmill::cli {
 
@@ -18,6 +20,7 @@ struct Settings {
   std::vector<Input> source_inputs;
 
   std::vector<std::string> reports;
+  report::ShowOptions show;
 
   /// Of the two script commands.
   std::string script_input = "-";
@@ -27,6 +30,13 @@ struct Settings {
   bool help = false;
   bool quiet = false;
   bool timings = false;
+
+  /// What relative paths start from, if not the current folder.
+  std::filesystem::path base;
+
+  std::string resolve(const std::string& path) const {
+    return path == "-" ? path : (base / path).native();
+  }
 };
 
 }  // namespace profmill::cli

@@ -36,9 +36,26 @@ uint64_t parse_size(std::string_view text) {
 }
 
 bool parse_bool(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return parse_choice<bool>(lower, {{"true", true}, {"false", false}, {"1", true}, {"0", false}});
+  return parse_choice<bool>(text, {{"true", true}, {"false", false}, {"1", true}, {"0", false}});
+}
+
+GcovVersion parse_gcov_version(std::string_view text) {
+  if (text == "0x3430372a" || parse_number(text) == static_cast<uint64_t>(GcovVersion::legacy))
+    return GcovVersion::legacy;
+  return parse_choice<GcovVersion>(text, {{"legacy", GcovVersion::legacy},
+                                          {"1", GcovVersion::v1},
+                                          {"2", GcovVersion::v2},
+                                          {"3", GcovVersion::v3}});
+}
+
+unsigned parse_gcc_release(std::string_view text) {
+  const std::optional<unsigned> major = parse_number<unsigned>(text.substr(0, text.find('.')));
+  if (!major || *major < 7 || *major > 16 ||
+      text.find_first_not_of("0123456789.") != std::string_view::npos) {
+    fail<UsageError>("expected a release from 7 to 16, found {}; for another, give --gcov-version",
+                     quote(text));
+  }
+  return *major;
 }
 
 std::string parse_path(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/ranges.h>
 
 #include "profmill/job.h"
@@ -26,6 +27,12 @@ bool parse_bool(std::string_view text);
 
 std::string parse_path(std::string_view text);
 
+/// Also takes the legacy version by its number, as profile_merger does.
+GcovVersion parse_gcov_version(std::string_view text);
+
+/// The major number of `12` or `15.2.0`.
+unsigned parse_gcc_release(std::string_view text);
+
 /// `W,PATH`.
 Input parse_weighted_input(std::string_view text);
 
@@ -40,7 +47,7 @@ Value parse_choice(std::string_view text,
                    std::initializer_list<std::pair<std::string_view, Value>> choices) {
   std::vector<std::string_view> names;
   for (const auto& [name, value] : choices) {
-    if (name == text) return value;
+    if (boost::algorithm::iequals(name, text)) return value;
     names.push_back(name);
   }
   fail<UsageError>("expected one of {}, found {}", fmt::join(names, ", "), quote(text));

@@ -12,6 +12,11 @@ namespace profmill::io {
 /// As a path, this means standard input or standard output.
 inline constexpr std::string_view standard_stream = "-";
 
+/// How messages name an input.
+inline std::string shown_input(const std::string& path) {
+  return path == standard_stream ? "standard input" : path;
+}
+
 /// Owns a file descriptor; -1 is none.
 class Descriptor {
  public:

@@ -21,6 +21,9 @@ class OutputFile : public Sink {
   void write(std::string_view bytes) override;
   void commit();
 
+  /// Whether it is a file of its own, and no stream or device.
+  bool is_regular() const { return !target_.empty(); }
+
  private:
   void create_temporary();
   [[noreturn]] void fail_to(std::string_view action) const;

@@ -33,4 +33,17 @@ void Account::add_contributions(const Account& other) {
   }
 }
 
+void Account::rescale(uint64_t samples) {
+  Uint128 old_left = 0;
+  for (const Contribution& given : contributions) old_left += given.samples;
+  // Each takes its part of what is left, so the last one absorbs the rounding.
+  for (Contribution& given : contributions) {
+    const uint64_t part =
+        old_left == 0 ? samples : saturate(Uint128{samples} * given.samples / old_left);
+    old_left -= given.samples;
+    samples -= part;
+    given.samples = part;
+  }
+}
+
 }  // namespace profmill

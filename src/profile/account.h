@@ -44,6 +44,9 @@ struct Account {
   /// Starts the account of a function that was just read.
   void open(const Origin& origin, uint64_t samples);
   void add_contributions(const Account& other);
+
+  /// Changes the contributions in proportion, so that they add up to `samples` exactly.
+  void rescale(uint64_t samples);
 };
 
 }  // namespace profmill

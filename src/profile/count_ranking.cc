@@ -111,4 +111,8 @@ std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking) {
   return rows;
 }
 
+uint64_t threshold_at(const std::vector<CutoffRow>& rows, uint32_t cutoff) {
+  return std::ranges::lower_bound(rows, cutoff, {}, &CutoffRow::cutoff)->minimum;
+}
+
 }  // namespace profmill

@@ -54,4 +54,9 @@ struct CutoffRow {
 /// The sixteen rows that LLVM and GCC expect.
 std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking);
 
+inline constexpr uint32_t hot_cutoff = 990000;
+inline constexpr uint32_t cold_cutoff = 999999;
+
+uint64_t threshold_at(const std::vector<CutoffRow>& rows, uint32_t cutoff);
+
 }  // namespace profmill

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
+#include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,32 +20,37 @@ class NameFilter {
 
   bool empty() const { return rules_.empty(); }
 
-  /// A name as the filter sees it.
-  struct Subject {
-    std::string_view text;
-    /// The text is an MD5 hash in decimal.
-    bool is_hash = false;
-  };
+  /// A name as the patterns are to see it: readable, if that was asked for.
+  std::string spell(std::string_view name) const;
 
-  bool keeps(Subject name) const;
+  /// With `hashed`, the names in `spelling` are MD5 hashes in decimal.
+  bool keeps(std::string_view spelling, bool hashed) const;
+  bool excludes(std::string_view spelling, bool hashed) const;
 
   /// Throws UsageError unless every pattern is a plain name, which is all that a hash can match.
   void require_plain_names() const;
 
+  /// One warning for each pattern that has matched nothing so far.
+  std::vector<std::string> unmatched_warnings() const;
+
  private:
   struct Rule {
-    Pattern pattern;
-    bool drops = false;
-    /// The name that the pattern spells, and its hash in decimal; empty if it is a real pattern.
-    std::string plain_name;
-    std::string plain_hash;
+    Rule(const std::string& source, bool is_exclusion);
+    bool matches(std::string_view spelling, bool hashed) const;
 
-    bool matches(Subject name) const;
+    Pattern pattern;
+    /// The same for hashes, if the pattern is a plain name.
+    std::optional<Pattern> hash_pattern;
+    bool drops;
+    mutable std::atomic<bool> has_matched = false;
   };
 
-  void add_rules(const std::vector<std::string>& patterns, bool drops);
+  /// Tries every rule of that kind, so that each learns whether it matches anything.
+  bool any_matches(bool drops, std::string_view spelling, bool hashed) const;
 
-  std::vector<Rule> rules_;
+  std::deque<Rule> rules_;
+  bool restricted_ = false;
+  bool demangle_;
 };
 
 }  // namespace profmill

@@ -1,13 +1,10 @@
 #include "report/json.h"
 
-#include <nlohmann/json.hpp>
-
+#include "report/json_values.h"
 #include "util/strings.h"
 
 namespace profmill::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int schema = 1;
 
@@ -36,9 +33,7 @@ Json json_of(const std::string& text) {
 
 template <class Item>
 Json json_of(const std::vector<Item>& items) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(json_of(item));
-  return array;
+  return array_of(items, [](const Item& item) { return json_of(item); });
 }
 
 Json sources_of(const Ledger& ledger) {

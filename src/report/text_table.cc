@@ -28,4 +28,21 @@ std::string percent(double fraction) {
   return fmt::format("{:.2f}%", 100 * fraction);
 }
 
+double fraction(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string section(std::string_view title, std::string_view lines) {
+  return lines.empty() ? "" : fmt::format("\n{}:\n{}", title, lines);
+}
+
+std::string cutoff_table(const std::vector<CutoffRow>& cutoffs) {
+  std::vector<Row> rows = {{"  share of the total", "in counts", "of at least"}};
+  for (const CutoffRow& row : cutoffs) {
+    rows.push_back({fmt::format("  {}%", row.cutoff / 1e4), with_commas(row.counts),
+                    with_commas(row.minimum)});
+  }
+  return align(rows);
+}
+
 }  // namespace profmill::report

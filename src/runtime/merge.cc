@@ -5,57 +5,15 @@
 
 #include "io/codec.h"
 #include "io/file.h"
-#include "io/output_file.h"
-#include "runtime/bookkeeper.h"
-#include "runtime/output_format.h"
-#include "sample/passes/call_targets.h"
-#include "sample/passes/filter.h"
-#include "sample/passes/redact_icf.h"
+#include "runtime/output.h"
+#include "runtime/passes.h"
 #include "sample/read.h"
-#include "sample/write.h"
 #include "util/fail.h"
 
 namespace profmill {
-namespace {
 
-std::string shown_path(const std::string& path) {
-  return path == io::standard_stream ? "standard input" : path;
-}
-
-void run_passes(const JobContext& context, sample::Profile& profile, Bookkeeper& books) {
-  const Passes& passes = context.job.passes;
-  if (!context.filter.empty()) {
-    books.step("filter", [&] { sample::filter_functions(profile, context.filter); });
-  }
-  if (passes.icf_group_size) {
-    books.step("redact-icf", [&] { sample::redact_icf(profile, *passes.icf_group_size); });
-  }
-  if (passes.remove_call_targets) {
-    books.step("remove-indirect-calls", [&] { sample::remove_call_targets(profile); });
-  }
-  if (passes.keep) {
-    books.step("keep",
-               [&] { profile.functions.resize(std::min(*passes.keep, profile.functions.size())); });
-  }
-}
-
-void write_output(const JobContext& context, sample::Profile& profile, const std::string& path,
-                  Ledger& ledger) {
-  const StageClock::Timer timer(context.clock, "write");
-  const Encoding& encoding = context.job.encoding;
-  const Format format = choose_format(encoding, path);
-  sample::fit_to_format(profile, format, encoding, ledger.warnings);
-  io::OutputFile file(path);
-  io::CompressingSink sink(io::codec_of_path(path), file);
-  sample::write_profile(profile, format, encoding, sink);
-  sink.finish();
-  file.commit();
-}
-
-}  // namespace
-
-Merge::Merge(const JobContext& context, const PlannedOutput& plan, Ledger& ledger)
-    : context_(context), plan_(plan), ledger_(ledger), accumulator_(context.shards) {
+Merge::Merge(const JobContext& context, const PlannedOutput& plan, size_t shards, Ledger& ledger)
+    : context_(context), plan_(plan), ledger_(ledger), accumulator_(shards) {
   ledger_.output = plan.path.value_or("");
   ledger_.warnings = plan.warnings;
   std::map<std::string_view, uint32_t> source_numbers;
@@ -90,7 +48,7 @@ void Merge::load(size_t input) {
 void Merge::admit(size_t input) {
   Loaded& loaded = inputs_[input];
   InputRecord& record = ledger_.inputs[input];
-  const std::string path = shown_path(record.path);
+  const std::string path = io::shown_input(record.path);
   if (stopped_) return loaded.part.reset();
   if (!loaded.part) {
     record.status = InputRecord::Status::invalid;
@@ -121,24 +79,35 @@ void Merge::release(size_t input) {
 
 void Merge::finish() {
   if (stopped_) return;
-  sample::Profile profile = [&] {
+  sample::Profile profile;
+  {
     const StageClock::Timer timer(context_.clock, "gather");
-    return std::move(accumulator_).finish(ledger_.warnings);
-  }();
+    profile = std::move(accumulator_).finish(ledger_.warnings);
+    settle_names(profile, context_, ledger_.warnings);
+  }
   Bookkeeper books(profile, ledger_, context_.clock);
-  run_passes(context_, profile, books);
-  if (profile.functions.empty() && !context_.job.gates.allow_empty) {
-    stop(Ledger::Status::refused, "the result is empty; --allow-empty accepts that");
-  } else if (plan_.path) {
-    try {
-      write_output(context_, profile, *plan_.path, ledger_);
-    } catch (const UsageError&) {
-      throw;
-    } catch (const Error& error) {
-      stop(Ledger::Status::failed, error.what());
-    }
+  try {
+    make_output(profile, books);
+  } catch (const Error& error) {
+    stop(Ledger::Status::failed, error.what());
+    ledger_.wrong_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
+    profile.functions.clear();  // a pass may have stopped halfway
   }
   books.close();
+}
+
+void Merge::make_output(sample::Profile& profile, Bookkeeper& books) {
+  const Job& job = context_.job;
+  const std::string path = plan_.path.value_or("");
+  const Destination to{path, choose_format(job.encoding, path, profile.properties.format),
+                       io::codec_of_path(path), job.encoding};
+  run_passes(profile, context_, to, books);
+  if (profile.functions.empty() && !job.gates.allow_empty) {
+    return stop(Ledger::Status::refused, "the result is empty; --allow-empty accepts that");
+  }
+  if (!plan_.path) return;
+  const StageClock::Timer timer(context_.clock, "write");
+  write_output(profile, to, ledger_.warnings);
 }
 
 void Merge::stop(Ledger::Status status, std::string reason) {

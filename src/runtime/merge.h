@@ -6,27 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "profile/name_filter.h"
 #include "profmill/job.h"
 #include "profmill/ledger.h"
+#include "runtime/bookkeeper.h"
+#include "runtime/job_context.h"
 #include "runtime/plan.h"
 #include "sample/accumulator.h"
-#include "util/stage_clock.h"
 
 namespace profmill {
-
-/// What all outputs of a job share.
-struct JobContext {
-  const Job& job;
-  NameFilter filter;
-  size_t shards = 1;
-  StageClock& clock;
-};
 
 /// Takes one output from its inputs to its file. The task graph says when each step may be called.
 class Merge {
  public:
-  Merge(const JobContext& context, const PlannedOutput& plan, Ledger& ledger);
+  Merge(const JobContext& context, const PlannedOutput& plan, size_t shards, Ledger& ledger);
 
   void load(size_t input);
   void admit(size_t input);
@@ -42,6 +34,7 @@ class Merge {
     std::string error;
   };
 
+  void make_output(sample::Profile& profile, Bookkeeper& books);
   void stop(Ledger::Status status, std::string reason);
 
   const JobContext& context_;

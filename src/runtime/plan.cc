@@ -9,15 +9,6 @@
 namespace profmill {
 namespace {
 
-void check_inputs(const Job& job) {
-  if (job.inputs.empty()) fail<UsageError>("no input is given");
-  if (std::ranges::count(job.inputs, io::standard_stream, &Input::path) > 1) {
-    fail<UsageError>("standard input can be read only once");
-  }
-  if (std::ranges::count(job.inputs, 0U, &Input::weight) > 0)
-    fail<UsageError>("a weight must be at least 1");
-}
-
 /// A job that writes into a folder that it reads counts everything again on its next run.
 void warn_if_rereading(PlannedOutput& output) {
   std::error_code missing;
@@ -34,7 +25,6 @@ void warn_if_rereading(PlannedOutput& output) {
 }  // namespace
 
 PlannedOutput plan(const Job& job) {
-  check_inputs(job);
   PlannedOutput output{.path = job.output};
   for (const Input& input : job.inputs) {
     std::vector<io::FoundFile> files = io::find_files(input.path);

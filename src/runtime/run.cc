@@ -1,14 +1,11 @@
 #include "profmill/run.h"
 
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-
+#include "runtime/job_context.h"
 #include "runtime/merge.h"
-#include "runtime/output_format.h"
 #include "runtime/plan.h"
 #include "runtime/task_graph.h"
 #include "util/parallel.h"
+#include "util/threads.h"
 
 namespace profmill {
 namespace {
@@ -29,33 +26,31 @@ class MergeStages : public Stages {
 
 Ledger run_in_arena(const Job& job, StageClock& clock) {
   const StageClock::Timer total(clock, "total");
-  const JobContext context{job, NameFilter(job.passes), worker_count(), clock};
-  if (job.output) choose_format(job.encoding, *job.output);
+  const JobContext context(job, clock);
   const PlannedOutput output = [&] {
     const StageClock::Timer timer(clock, "plan");
     return plan(job);
   }();
 
   Schedule schedule{
-      .outputs = 1, .shards = context.shards, .max_cost_in_flight = uint64_t{256} << 20};
+      .outputs = 1, .shards = worker_count(), .max_cost_in_flight = uint64_t{256} << 20};
   for (const PlannedInput& input : output.inputs) schedule.inputs.push_back({0, input.file.size});
   Ledger ledger;
-  Merge merge(context, output, ledger);
+  Merge merge(context, output, schedule.shards, ledger);
   MergeStages stages(merge);
   run_graph(schedule, stages);
+  if (ledger.status != Ledger::Status::failed) {
+    std::ranges::move(context.filter.unmatched_warnings(), std::back_inserter(ledger.warnings));
+  }
   return ledger;
 }
 
 }  // namespace
 
 Outcome run(const Job& job) {
-  const size_t threads =
-      job.threads != 0 ? job.threads : static_cast<size_t>(tbb::info::default_concurrency());
-  // The arena alone cannot have more threads than there are cores.
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   StageClock clock;
-  Ledger ledger =
-      tbb::task_arena(static_cast<int>(threads)).execute([&] { return run_in_arena(job, clock); });
+  Ledger ledger;
+  with_threads(job.threads, [&] { ledger = run_in_arena(job, clock); });
   return {std::move(ledger), clock.times()};
 }
 

@@ -6,6 +6,7 @@
 #include "sample/rewrite.h"
 #include "util/counts.h"
 #include "util/fail.h"
+#include "util/strings.h"
 
 namespace profmill::sample {
 namespace {
@@ -37,7 +38,7 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
   for (size_t i = 0; i < profile.functions.size(); ++i) {
     Function& function = profile.functions[i];
     function.account.open(origin, function.samples());
-    by_shard[key_hash(function) % shards_.size()].push_back(i);
+    by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
   }
   return {std::move(profile), origin, std::move(by_shard)};
 }
@@ -55,9 +56,17 @@ void Accumulator::admit(const Part& part, const std::string& path) {
   ours.hashed_unique_suffixes |= theirs.hashed_unique_suffixes;
   ours.compressed_sections &= theirs.compressed_sections;
   ours.split_layout &= theirs.split_layout;
+  if (ours.format != theirs.format) ours.format.reset();
+  result_.gcov.add(part.profile.gcov);
+  if (admitted_ == 1) result_.gcov.working_set = part.profile.gcov.working_set;
 
   if (part.profile.functions.empty()) return;
-  any_named_ |= !theirs.hashed;
+  ours.also_named |= !theirs.hashed;
+  // Text cannot carry the flag, so its lack says nothing.
+  if (theirs.flow_sensitive || theirs.format != Format::text) {
+    Example& example = theirs.flow_sensitive ? flagged_ : unflagged_;
+    if (example.inputs++ == 0) example.path = path;
+  }
   if (first_path_.empty()) {
     first_path_ = path;
     ours.contexts = theirs.contexts;
@@ -89,10 +98,13 @@ Profile Accumulator::finish(std::vector<std::string>& warnings) && {
     std::ranges::move(std::move(shard.functions).take(), std::back_inserter(result_.functions));
     std::ranges::copy(shard.symbols, std::back_inserter(result_.symbols));
   }
-  if (result_.properties.hashed && any_named_) {
-    hash_names(result_);
-    warnings.emplace_back(
-        "some inputs have only MD5 hashes for names, so all names are now hashed");
+  result_.properties.also_named &= result_.properties.hashed;
+  if (flagged_.inputs > 0 && unflagged_.inputs > 0) {
+    warnings.push_back(fmt::format(
+        "discriminators are flow-sensitive in {} (such as {}) and not in {} (such as {}); they are "
+        "added as they stand, and the result counts as flow-sensitive",
+        count_of(flagged_.inputs, "input"), flagged_.path, with_commas(unflagged_.inputs),
+        unflagged_.path));
   }
   sort_hottest_first(result_);
   return std::move(result_);

@@ -45,12 +45,19 @@ class Accumulator {
     std::unordered_set<NameId> symbols;
   };
 
+  struct Example {
+    size_t inputs = 0;
+    std::string path;
+  };
+
   Profile result_;
   std::vector<Shard> shards_;
   size_t admitted_ = 0;
   /// The first input that had functions, which settles whether there are contexts and probes.
   std::string first_path_;
-  bool any_named_ = false;
+  /// The inputs with and without the flag for flow-sensitive discriminators.
+  Example flagged_;
+  Example unflagged_;
 };
 
 }  // namespace profmill::sample

@@ -9,9 +9,9 @@
 
 namespace profmill::sample {
 
-size_t key_hash(const Function& function) {
-  size_t hash = index_of(function.name());
-  for (const Frame& caller : function.callers) {
+size_t key_hash(NameId name, std::span<const Frame> callers) {
+  size_t hash = index_of(name);
+  for (const Frame& caller : callers) {
     boost::hash_combine(hash, index_of(caller.name));
     boost::hash_combine(hash, caller.call.line());
     boost::hash_combine(hash, caller.call.discriminator());
@@ -19,10 +19,11 @@ size_t key_hash(const Function& function) {
   return hash;
 }
 
-Function* FunctionSet::find(const Function& function) {
-  for (auto [match, end] = index_by_hash_.equal_range(key_hash(function)); match != end; ++match) {
+Function* FunctionSet::find(NameId name, std::span<const Frame> callers) {
+  for (auto [match, end] = index_by_hash_.equal_range(key_hash(name, callers)); match != end;
+       ++match) {
     Function& known = functions_[match->second];
-    if (known.name() == function.name() && known.callers == function.callers) return &known;
+    if (known.name() == name && std::ranges::equal(known.callers, callers)) return &known;
   }
   return nullptr;
 }
@@ -30,7 +31,7 @@ Function* FunctionSet::find(const Function& function) {
 void FunctionSet::add(Function function) {
   Function* const known = find(function);
   if (known == nullptr) {
-    index_by_hash_.emplace(key_hash(function), functions_.size());
+    index_by_hash_.emplace(key_hash(function.name(), function.callers), functions_.size());
     functions_.push_back(std::move(function));
     return;
   }
@@ -38,6 +39,9 @@ void FunctionSet::add(Function function) {
   incidents.add(function.account.incidents);
   if (!merger_.add(known->tree, 0, function.root(), incidents)) return;
   known->head = saturating_add(known->head, function.head, incidents.saturated);
+  if (function.timestamp != 0 && (known->timestamp == 0 || function.timestamp < known->timestamp)) {
+    known->timestamp = function.timestamp;
+  }
   known->account.add_contributions(function.account);
 }
 

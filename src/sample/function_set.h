@@ -10,7 +10,7 @@
 namespace profmill::sample {
 
 /// Depends on the order in which names were interned, so it must not show in a result.
-size_t key_hash(const Function& function);
+size_t key_hash(NameId name, std::span<const Frame> callers);
 
 /// Functions by name and callers. Adding one that is there already merges the two, and where they
 /// conflict the earlier one wins.
@@ -20,8 +20,11 @@ class FunctionSet {
 
   void add(Function function);
 
-  /// The function with the same name and callers, or null.
-  Function* find(const Function& function);
+  /// Null if there is none. Valid until the next `add`.
+  Function* find(NameId name, std::span<const Frame> callers);
+  Function* find(const Function& function) { return find(function.name(), function.callers); }
+
+  std::span<Function> functions() { return functions_; }
 
   /// The functions, in the order in which they first came.
   std::vector<Function> take() &&;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <tbb/parallel_sort.h>
 
+#include "util/counts.h"
 #include "util/parallel.h"
 
 namespace profmill::sample {
@@ -48,12 +49,37 @@ std::string location_text(Location location) {
              : fmt::format("{}.{}", location.line(), location.discriminator());
 }
 
-std::string key_text(const Function& function, const NameTable& names) {
+std::string key_text(const Function& function, const std::function<std::string(NameId)>& spell) {
   std::string text;
   for (const Frame& caller : function.callers) {
-    text += fmt::format("{}:{} @ ", names.text(caller.name), location_text(caller.call));
+    text += fmt::format("{}:{} @ ", spell(caller.name), location_text(caller.call));
   }
-  return text.append(names.text(function.name()));
+  return text + spell(function.name());
+}
+
+std::string key_text(const Function& function, const NameTable& names) {
+  return key_text(function, [&](NameId name) { return std::string(names.text(name)); });
+}
+
+void remove_attributes(Function& function) {
+  if (metadata(function.root(), Kind::attributes) == 0) return;
+  function.tree.pop_back();  // they sort last
+  function.tree.front().set_size(function.tree.size());
+}
+
+uint64_t entry_estimate(const Entry& function) {
+  const Body body(function);
+  uint64_t estimate = 0;
+  if (!body.inlinees.empty() &&
+      (body.lines.empty() || body.inlinees.front().location <= body.lines.front().location)) {
+    for (const Entry& inlinee : body.inlinees) {
+      if (!same_site(inlinee, body.inlinees.front())) break;
+      estimate = saturating_add(estimate, entry_estimate(inlinee));
+    }
+  } else if (!body.lines.empty()) {
+    estimate = body.lines.front().count;
+  }
+  return estimate == 0 && function.count != 0 ? 1 : estimate;
 }
 
 bool has_entries(const Profile& profile, Kind kind) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "profile/account.h"
+#include "profmill/job.h"
+#include "sample/gcov_extras.h"
 #include "sample/tree.h"
 #include "util/name_table.h"
 
@@ -28,6 +32,8 @@ struct Function {
   std::vector<Frame> callers;
   /// How often it was entered.
   uint64_t head = 0;
+  /// When it was first sampled, which only gcov 3 records; 0 if that is not known.
+  uint64_t timestamp = 0;
   Account account;
 
   const Entry& root() const { return tree.front(); }
@@ -45,11 +51,13 @@ struct Properties {
   bool flow_sensitive = false;
   /// A function without samples is not known to be cold.
   bool partial = false;
-  /// Names are MD5 hashes.
+  /// Names are MD5 hashes; with `also_named`, only some are.
   bool hashed = false;
+  bool also_named = false;
   /// Some name that is now a hash contained `.__uniq.`.
   bool hashed_unique_suffixes = false;
-  /// How the file was laid out.
+  /// How the file was laid out, or all files were.
+  std::optional<Format> format;
   bool compressed_sections = false;
   bool split_layout = false;
 };
@@ -61,6 +69,7 @@ struct Profile {
   Properties properties;
   /// Every function in the profiled binary, sampled or not; in no order.
   std::vector<NameId> symbols;
+  GcovExtras gcov;
 };
 
 /// The order of names and contexts.
@@ -72,6 +81,10 @@ void sort_hottest_first(Profile& profile);
 
 /// The function's name, or its context as in `main:3 @ f:1.2 @ g`.
 std::string key_text(const Function& function, const NameTable& names);
+std::string key_text(const Function& function, const std::function<std::string(NameId)>& spell);
+
+/// Removes the function's own attributes, not those of its inlinees.
+void remove_attributes(Function& function);
 
 /// `3`, or `3.1` with a discriminator.
 std::string location_text(Location location);
@@ -80,6 +93,9 @@ std::string location_text(Location location);
 inline bool has_unique_suffix(std::string_view name) {
   return name.find(".__uniq.") != std::string_view::npos;
 }
+
+/// LLVM's guess at how often a function or inlinee was entered: the samples at its first location.
+uint64_t entry_estimate(const Entry& function);
 
 /// Whether any function has an entry of this kind.
 bool has_entries(const Profile& profile, Kind kind);

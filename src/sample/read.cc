@@ -6,7 +6,9 @@
 #include "io/file.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/formats/extbinary.h"
+#include "sample/formats/gcov.h"
 #include "sample/formats/gcov_layout.h"
+#include "sample/formats/raw_binary.h"
 #include "sample/formats/text.h"
 #include "sample/function_set.h"
 #include "sample/rewrite.h"
@@ -18,6 +20,13 @@ namespace {
 
 Format detect_format(std::string_view start) {
   if (start.starts_with(binary::extbinary_magic)) return Format::extbinary;
+  if (start.starts_with(binary::raw_magic)) return Format::binary;
+  // A text profile may start with these letters, but has no NUL.
+  if (start.substr(0, 16).find('\0') != std::string_view::npos) {
+    if (start.starts_with(gcov::magic)) return Format::gcov;
+    if (start.starts_with(gcov::big_endian_magic))
+      fail("offset 0: big-endian gcov files are not supported");
+  }
   if (start.starts_with(binary::compact_magic)) {
     fail("offset 0: LLVM has dropped the compact binary format; convert it with llvm-profdata 14");
   }
@@ -58,15 +67,34 @@ Profile read_profile(io::InputStream& stream, std::shared_ptr<NameTable> names,
   stream.limit_size(reading.max_input_size);
   stream.fill();
   const Format format = detect_format(stream.buffered());
-  if (format == Format::extbinary) {
-    read_extbinary(stream.take_all().view(), reading.max_input_size, profile, warnings);
-  } else {
-    read_text(stream, profile);
-    if (profile.functions.empty() && !reading.accept_empty)
-      fail("the file is empty: it holds no function");
+  switch (format) {
+    case Format::text:
+      read_text(stream, profile);
+      break;
+    case Format::extbinary:
+      read_extbinary(stream.take_all().view(), reading.max_input_size, profile, warnings);
+      break;
+    case Format::binary:
+      read_raw_binary(stream.take_all().view(), profile);
+      break;
+    case Format::gcov:
+      read_gcov(stream.take_all().view(), profile, warnings);
+      break;
+  }
+  if (format == Format::text && profile.functions.empty() && !reading.accept_empty) {
+    fail("the file is empty: it holds no function");
   }
   combine_repeats(profile, MergeRule::pieces);
-  if (!profile.properties.hashed) restore_hashes(profile);
+
+  Properties& properties = profile.properties;
+  properties.format = format;
+  if (format == Format::text || format == Format::binary) {
+    restore_hashes(profile);
+    properties.flow_sensitive = reading.assume_flow_sensitive;
+  }
+  if (properties.flow_sensitive && reading.discriminator_bits < 32)
+    mask_discriminators(profile, reading.discriminator_bits);
+  if (reading.drop_symbols) profile.symbols.clear();
   return profile;
 }
 

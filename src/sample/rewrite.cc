@@ -19,6 +19,8 @@ void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_na
     for (Frame& caller : function.callers) caller.name = new_name(caller.name);
   }
   combine_repeats(profile, MergeRule::inputs);
+  profile.gcov.rename(new_name);
+  sort_hottest_first(profile);
 }
 
 size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
@@ -47,7 +49,16 @@ void hash_names(Profile& profile) {
     return names.intern_hash(names.md5(name));
   });
   profile.properties.hashed = true;
+  profile.properties.also_named = false;
   profile.properties.hashed_unique_suffixes |= unique_suffixes;
+}
+
+void mask_discriminators(Profile& profile, unsigned bits) {
+  const auto mask = static_cast<uint32_t>((uint64_t{1} << bits) - 1);
+  rewrite_entries(profile, [&](Entry& entry) {
+    entry.location = {entry.location.line(), entry.location.discriminator() & mask};
+    return true;
+  });
 }
 
 }  // namespace profmill::sample

@@ -62,6 +62,7 @@ void rewrite_entries(Profile& profile, const Edit& edit) {
 }
 
 /// Replaces each name by `new_name(name)`, wherever it occurs, and merges what then coincides.
+/// Leaves the functions hottest first.
 void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// The same, but `new_name` is called once per name, so nothing else may be interning names.
@@ -70,6 +71,9 @@ size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// Replaces every name by its MD5 hash.
 void hash_names(Profile& profile);
+
+/// Keeps the low `bits` of every discriminator within functions.
+void mask_discriminators(Profile& profile, unsigned bits);
 
 /// Replaces every total, head and sample count by `new_count(count, saturated)`.
 template <class NewCount>

@@ -56,9 +56,24 @@ Profile without_contexts(Profile profile) {
   return profile;
 }
 
-CountRanking rank_line_counts(const Profile& profile) {
-  Summary unused;
-  return rank_line_counts(profile, unused);
+WorkingSet working_set_of(const Profile& profile) {
+  constexpr uint64_t lines_per_block = 10;
+  Summary summary;
+  const CountRanking ranking = rank_line_counts(profile, summary);
+  WorkingSet set{.lines = summary.lines, .total = saturate(ranking.total())};
+  const std::optional<WorkingSet>& stored = profile.gcov.working_set;
+  if (stored && stored->lines == set.lines && stored->total == set.total) return *stored;
+
+  const Uint128 step = ranking.total() / (WorkingSet::size + 1);
+  std::array<Uint128, WorkingSet::size> goals{};
+  for (size_t i = 0; i < goals.size(); ++i) goals[i] = step * (i + 1) + 1;
+  const std::vector<CountRanking::Group> groups = ranking.groups_reaching(goals);
+  for (size_t i = 0; i < goals.size() && groups[i].count != 0; ++i) {
+    const uint64_t lines =
+        groups[i].larger_counts + saturate((goals[i] - 1 - groups[i].larger_sum) / groups[i].count);
+    set.rows[i] = {static_cast<uint32_t>(lines / lines_per_block), groups[i].count};
+  }
+  return set;
 }
 
 Summary summarize(const Profile& profile) {

@@ -27,6 +27,7 @@
 namespace profmill::sample {
 
 inline constexpr size_t max_inline_depth = 4096;
+inline constexpr const char* depth_limit_message = "inlining is deeper than the limit of 4,096";
 
 /// Line offsets are 16 bits wherever a compiler reads them.
 inline constexpr uint32_t max_line_offset = 0xffff;
@@ -125,6 +126,7 @@ class Siblings {
   Iterator begin() const { return Iterator(begin_); }
   Iterator end() const { return Iterator(end_); }
   bool empty() const { return begin_ == end_; }
+  const Entry& front() const { return *begin_; }
 
   /// Splits off the leading siblings of this kind.
   Siblings take(Kind kind) {

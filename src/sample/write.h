@@ -9,7 +9,8 @@
 
 namespace profmill::sample {
 
-/// Changes the profile to what `format` can hold, and says once what is lost.
+/// Sets the flags that `encoding` asks for, changes the profile to what `format` can hold, and says
+/// once what is lost. Throws if the result would be of no use.
 void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
                    std::vector<std::string>& warnings);
 

@@ -38,4 +38,8 @@ std::optional<std::string> Pattern::capture(std::string_view text) const {
   return std::string(group.begin(), group.end());
 }
 
+std::string exact_pattern(std::string_view text) {
+  return fmt::format("^{}$", RE2::QuoteMeta({text.data(), text.size()}));
+}
+
 }  // namespace profmill

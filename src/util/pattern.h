@@ -29,4 +29,7 @@ class Pattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
+/// A pattern that matches all of `text` and nothing else.
+std::string exact_pattern(std::string_view text);
+
 }  // namespace profmill

@@ -2,7 +2,6 @@
 
 #include "sample/formats/binary_layout.h"
 #include "util/parallel.h"
-#include "util/strings.h"
 
 namespace profmill::sample::binary {
 
@@ -88,7 +87,7 @@ std::vector<Frame> Decoder::read_context() {
 
 void Decoder::open_function(Location location, NameId name, uint64_t total) {
   if (builder_.depth() > max_inline_depth) [[unlikely]] {
-    in_.reject("inlining is deeper than the limit of {}", with_commas(max_inline_depth));
+    in_.reject("{}", depth_limit_message);
   }
   builder_.open({Kind::function, location, name, total});
 }

@@ -25,10 +25,7 @@ size_t size_of(const Pieces& pieces) {
 }
 
 void write_summary(const Summary& summary, Buffer& out) {
-  for (const uint64_t field : {summary.total, summary.largest_count, summary.largest_head,
-                               summary.lines, summary.functions, summary.rows.size()}) {
-    out.append_uleb(field);
-  }
+  for (const uint64_t field : summary.fields()) out.append_uleb(field);
   for (const CutoffRow& row : summary.rows) {
     out.append_uleb(row.cutoff);
     out.append_uleb(row.minimum);
@@ -53,13 +50,20 @@ Pieces encode_strings(std::span<const NameId> strings, const NameTable& names) {
   return pieces;
 }
 
+std::vector<const Function*> pointers_to(const std::vector<Function>& functions) {
+  std::vector<const Function*> pointers;
+  pointers.reserve(functions.size());
+  for (const Function& function : functions) pointers.push_back(&function);
+  return pointers;
+}
+
 Encoder::Encoder(const Profile& profile, bool with_vtables)
     : profile_(profile),
       with_vtables_(with_vtables),
       names_(used_names(profile)),
       name_index_(positions_of(names_, *profile.names)) {
   if (!profile.properties.contexts) return;
-  for (const Function& function : profile.functions) contexts_.push_back(&function);
+  contexts_ = pointers_to(profile.functions);
   tbb::parallel_sort(contexts_, [&](const Function* a, const Function* b) {
     return key_less(*a, *b, *profile.names);
   });

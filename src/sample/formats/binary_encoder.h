@@ -21,6 +21,8 @@ void write_summary(const Summary& summary, Buffer& out);
 /// Each name, and a NUL after it. Throws for a name that holds one.
 Pieces encode_strings(std::span<const NameId> strings, const NameTable& names);
 
+std::vector<const Function*> pointers_to(const std::vector<Function>& functions);
+
 struct EncodedFunctions {
   Pieces pieces;
   /// Where each function starts.

@@ -144,12 +144,11 @@ class ExtbinaryWriter {
 
   /// A function section and its offset table. In the split layout, `flags` says which half.
   std::pair<EncodedSection, EncodedSection> function_sections(uint64_t flags) const {
-    std::vector<const Function*> functions;
-    for (const Function& function : profile_.functions) {
-      if (!properties_.split_layout ||
-          Body(function.root()).inlinees.empty() == (flags == flag::flat)) {
-        functions.push_back(&function);
-      }
+    std::vector<const Function*> functions = binary::pointers_to(profile_.functions);
+    if (properties_.split_layout) {
+      std::erase_if(functions, [&](const Function* function) {
+        return Body(function->root()).inlinees.empty() != (flags == flag::flat);
+      });
     }
     binary::EncodedFunctions encoded = encoder_.encode_functions(functions);
 
@@ -172,6 +171,7 @@ class ExtbinaryWriter {
   EncodedSection symbols_section() const {
     std::vector<NameId> symbols = profile_.symbols;
     profile_.names->sort(symbols);
+    symbols.erase(std::ranges::unique(symbols).begin(), symbols.end());
     return {Section::symbols, 0, binary::encode_strings(symbols, *profile_.names)};
   }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <vector>
 
@@ -26,6 +25,7 @@ class GcovWriter {
     header.append(gcov::magic);
     header.append_u32(static_cast<uint32_t>(version_));
     header.append_u32(0);
+    if (version_ == GcovVersion::v3) write_summary(header);
     sink.write(header.view());
     write_names(sink);
     write_functions(sink);
@@ -51,6 +51,33 @@ class GcovWriter {
     out.append('\0', padded ? 4 - text.size() % 4 : 1);
   }
 
+  void write_summary(Buffer& out) const {
+    const Summary summary = summarize(profile_);
+    out.append_u32(gcov::summary_tag);
+    for (const uint64_t field : summary.fields()) out.append_u64(field);
+    for (const CutoffRow& row : summary.rows) {
+      out.append_u32(row.cutoff);
+      out.append_u64(row.minimum);
+      out.append_u64(row.counts);
+    }
+  }
+
+  /// Writes version 3's table of source files, and returns each file's index by name id.
+  std::vector<uint32_t> write_files(Buffer& out) const {
+    std::vector<NameId> files;
+    for (const NameId name : names_) {
+      if (const NameId file = profile_.gcov.file_of(name); file != NameId::empty)
+        files.push_back(file);
+    }
+    profile_.names->sort(files);
+    files.erase(std::ranges::unique(files).begin(), files.end());
+    write_size(files.size(), out);
+    for (const NameId file : files) write_string(profile_.names->text(file), out);
+    std::vector<uint32_t> index = positions_of(files, *profile_.names);
+    index[index_of(NameId::empty)] = gcov::no_file;
+    return index;
+  }
+
   void write_names(io::Sink& sink) const {
     const NameTable& names = *profile_.names;
     uint64_t words = 1;
@@ -60,12 +87,18 @@ class GcovWriter {
     });
     Buffer start;
     start_section(gcov::names_tag, words, start);
+    const bool has_files = version_ == GcovVersion::v3;
+    const std::vector<uint32_t> file_index =
+        has_files ? write_files(start) : std::vector<uint32_t>();
     write_size(names_.size(), start);
     sink.write(start.view());
     io::write_in_order(
         batches.size(),
         [&](size_t i, Buffer& out) {
-          for (const NameId name : batches[i]) write_string(names.text(name), out);
+          for (const NameId name : batches[i]) {
+            write_string(names.text(name), out);
+            if (has_files) out.append_u32(file_index[index_of(profile_.gcov.file_of(name))]);
+          }
         },
         sink);
   }
@@ -84,6 +117,7 @@ class GcovWriter {
           std::vector<const Entry*> lines;
           for (const Function& function : batches[i]) {
             out.append_u64(function.head);
+            if (version_ == GcovVersion::v3) out.append_u64(function.timestamp);
             write_body(function.root(), lines, out);
           }
         },
@@ -136,26 +170,31 @@ class GcovWriter {
   }
 
   void write_modules(Buffer& out) const {
-    start_section(gcov::modules_tag, gcov::pads_strings(version_) ? 1 : 0, out);
-    write_size(0, out);
+    const std::vector<const Module*> modules = profile_.gcov.linked_modules();
+    Buffer body;
+    for (const Module* module : modules) {
+      write_string(module->path, body);
+      for (const uint32_t field :
+           {module->exported ? 1U : 0U, module->language, module->memory_kib})
+        body.append_u32(field);
+      for (const std::vector<std::string>& list : module->lists) write_size(list.size(), body);
+      for (const std::vector<std::string>& list : module->lists) {
+        for (const std::string& text : list) write_string(text, body);
+      }
+    }
+    // As AutoFDO counts: two words too few per module, and none for the count from version 2 on.
+    start_section(gcov::modules_tag,
+                  body.size() / 4 - 2 * modules.size() + (gcov::pads_strings(version_) ? 1 : 0),
+                  out);
+    write_size(modules.size(), out);
+    out.append(body.view());
   }
 
-  /// Row i describes the first line, from the hottest down, that takes the sum of counts past
-  /// (i + 1) / 129 of the total. GCC 7 and 8 take their hot threshold from it.
   void write_working_set(Buffer& out) const {
-    constexpr uint64_t lines_per_block = 10;
-    const CountRanking ranking = rank_line_counts(profile_);
-    const Uint128 step = ranking.total() / (gcov::working_set_size + 1);
-    std::array<Uint128, gcov::working_set_size> goals{};
-    for (size_t i = 0; i < goals.size(); ++i) goals[i] = step * (i + 1) + 1;
-
-    start_section(gcov::working_set_tag, 3 * gcov::working_set_size, out);
-    for (size_t i = 0; const CountRanking::Group& group : ranking.groups_reaching(goals)) {
-      const Uint128 within_group =
-          group.count == 0 ? 0 : (goals[i] - 1 - group.larger_sum) / group.count;
-      write_size((group.larger_counts + saturate(within_group)) / lines_per_block, out);
-      out.append_u64(group.count);
-      ++i;
+    start_section(gcov::working_set_tag, 3 * WorkingSet::size, out);
+    for (const WorkingSet::Row& row : working_set_of(profile_).rows) {
+      out.append_u32(row.blocks);
+      out.append_u64(row.minimum);
     }
   }
 
@@ -169,6 +208,16 @@ class GcovWriter {
 
 void write_gcov(const Profile& profile, GcovVersion version, io::Sink& sink) {
   GcovWriter(profile, version).write(sink);
+}
+
+std::string imports_text(const Profile& profile) {
+  std::string text;
+  for (const Module* module : profile.gcov.linked_modules()) {
+    if (!module->imports().empty()) text += module->path + ":";
+    for (const std::string& imported : module->imports()) text.append(" ").append(imported);
+    text += '\n';
+  }
+  return text;
 }
 
 }  // namespace profmill::sample

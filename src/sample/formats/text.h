@@ -16,6 +16,8 @@ struct TextStyle {
   bool flat_marks = false;
   /// Leaves out the space that LLVM puts at the end of a vtable line.
   bool trim_lines = false;
+  /// The text is for people, and need not read back.
+  bool any_name = false;
 };
 
 /// Writes the functions in their order. Throws for a name that would not read back as itself.

@@ -104,6 +104,8 @@ class TextParser {
 
   void start_function(std::string_view line) {
     finish_function();
+    if (line == "[DataAccessProfiles]")
+      fail("data-access profiles are newer than LLVM 22 and not supported");
     const Header header = parse_header(line);
     const bool context = is_context(header.name);
     size_t& first_line = context ? result_.first_context_line : result_.first_plain_line;
@@ -115,7 +117,7 @@ class TextParser {
 
   void open_function(const Entry& entry) {
     if (builder_.depth() > max_inline_depth) [[unlikely]] {
-      fail("inlining is deeper than the limit of {}", with_commas(max_inline_depth));
+      fail("{}", depth_limit_message);
     }
     builder_.open(entry);
     metadata_depth_ = 0;

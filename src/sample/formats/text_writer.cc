@@ -147,7 +147,7 @@ class TextWriter {
 }  // namespace
 
 void write_text(const Profile& profile, TextStyle style, io::Sink& sink) {
-  require_fit_names(profile);
+  if (!style.any_name) require_fit_names(profile);
   const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
   io::write_in_order(
       batches.size(),

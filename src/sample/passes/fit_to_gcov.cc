@@ -1,6 +1,7 @@
 #include "sample/passes/fit_to_gcov.h"
 
 #include <algorithm>
+#include <array>
 
 #include <tbb/parallel_sort.h>
 
@@ -61,7 +62,7 @@ Excess measure(const Profile& profile) {
 }
 
 /// Drops what the format has no place for, and fits locations into 16 and 16 bits.
-void fit_entries(Profile& profile, std::vector<std::string>& warnings) {
+void fit_entries(Profile& profile, bool old_gcc, std::vector<std::string>& warnings) {
   const Excess excess = measure(profile);
   if (excess.other_totals > 0) {
     warnings.push_back(
@@ -74,20 +75,44 @@ void fit_entries(Profile& profile, std::vector<std::string>& warnings) {
   }
   // The low 8 bits of a flow-sensitive discriminator are the ordinary one.
   const bool mask = profile.properties.flow_sensitive || excess.largest_discriminator > 0xffff;
+  const uint32_t line_bits = mask ? 0xff : 0xffff;
   if (mask) {
     warnings.emplace_back(
         "gcov cannot hold flow-sensitive discriminators: kept the low 8 bits, and "
         "added up the records that then coincide");
   }
   rewrite_entries(profile, [&](Entry& entry) {
-    if (mask) entry.location = {entry.location.line(), entry.location.discriminator() & 0xff};
+    // GCC 12 and older match an inlined call only at discriminator 0.
+    const uint32_t kept_bits = old_gcc && entry.kind == Kind::function ? 0 : line_bits;
+    entry.location = {entry.location.line(), entry.location.discriminator() & kept_bits};
     return entry.kind <= Kind::function && entry.location.line() <= max_line_offset;
   });
 }
 
+/// GCC 15 and older cut a name at its first dot. GCC 16 knows only the suffixes of its own clones,
+/// and would ignore the functions that have LLVM's.
+std::string without_suffixes(std::string_view symbol, GcovVersion version) {
+  if (version == GcovVersion::legacy) return std::string(symbol);
+  const size_t dot = std::min(symbol.find('.', 1), symbol.size());
+  std::string name(symbol.substr(0, dot));
+  if (version != GcovVersion::v3) return name;
+
+  constexpr std::array<std::string_view, 7> clones = {"part", "isra",   "constprop", "lto_priv",
+                                                      "llvm", "__uniq", "cold"};
+  bool after_clone = false;
+  for (std::string_view rest = symbol.substr(dot); !rest.empty();) {
+    const std::string_view suffix = rest.substr(0, rest.find('.', 1));
+    rest.remove_prefix(suffix.size());
+    const bool is_clone_number = after_clone && is_digits(suffix.substr(1));
+    after_clone = std::ranges::count(clones, suffix.substr(1)) > 0;
+    if (!after_clone && !is_clone_number) name += suffix;
+  }
+  return name;
+}
+
 /// The name under which GCC looks a symbol up.
 std::string gcc_name(std::string_view symbol, GcovVersion version) {
-  std::string name(version == GcovVersion::legacy ? symbol : symbol.substr(0, symbol.find('.', 1)));
+  std::string name = without_suffixes(symbol, version);
   // Unified constructors and destructors have no symbol, so a reference to one would not link.
   for (const std::string_view ending : {"C4Ev", "D4Ev", "C4EPKc", "C4EPKcRKS2_"}) {
     if (name.size() >= ending.size() + 2 && name.ends_with(ending))
@@ -107,14 +132,13 @@ void fit_names(Profile& profile, GcovVersion version, std::vector<std::string>& 
   });
   if (collisions > 0) {
     warnings.push_back(
-        fmt::format("GCC takes {} for others, without suffixes or C4/D4: their counts are added up",
+        fmt::format("{} became equal to another once spelt as GCC needs; their counts are added up",
                     count_of(collisions, "name")));
   }
 }
 
-/// GCC 9 to 15 compute wrong branch probabilities once a count reaches 2^37.
-void fit_counts(Profile& profile, std::vector<std::string>& warnings) {
-  constexpr uint64_t largest_safe_count = uint64_t{1} << 36;
+void fit_counts(Profile& profile, unsigned safe_bits, std::vector<std::string>& warnings) {
+  const uint64_t largest_safe_count = uint64_t{1} << safe_bits;
   const uint64_t largest = measure(profile).largest_count;
   if (largest <= largest_safe_count) return;
   const uint64_t factor = (largest - 1) / largest_safe_count + 1;
@@ -123,22 +147,33 @@ void fit_counts(Profile& profile, std::vector<std::string>& warnings) {
       return count == 0 ? 0 : std::max<uint64_t>(1, count / factor);
     });
   });
-  warnings.push_back(fmt::format(
-      "GCC misreads counts above 2^36: scaled all counts down by a factor of {}", factor));
+  warnings.push_back(
+      fmt::format("GCC misreads counts above 2^{}: scaled all counts down by a factor of {}",
+                  safe_bits, factor));
 }
 
 }  // namespace
 
-void fit_to_gcov(Profile& profile, GcovVersion version, std::vector<std::string>& warnings) {
+void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> gcc_release,
+                 std::vector<std::string>& warnings) {
   if (profile.properties.hashed)
     fail("gcov cannot hold MD5 hashes, since GCC needs the names; use --extbinary");
   if (profile.properties.probes) {
     fail("gcov cannot hold pseudo-probes, which GCC would take for line offsets; use --extbinary");
   }
   if (profile.properties.contexts) profile = without_contexts(std::move(profile));
-  fit_entries(profile, warnings);
+  fit_entries(profile, gcc_release && *gcc_release <= 12, warnings);
   fit_names(profile, version, warnings);
-  if (version != GcovVersion::legacy) fit_counts(profile, warnings);
+  if (version != GcovVersion::legacy) {
+    // GCC 9 to 15 compute wrong branch probabilities once a count reaches 2^37, and 16 near 2^60.
+    fit_counts(profile, version == GcovVersion::v3 ? 59 : 36, warnings);
+    profile.gcov.modules.clear();  // any module crashes GCC
+  }
+  if (const size_t ambiguous = profile.gcov.names_with_several_files();
+      ambiguous > 0 && version == GcovVersion::v3) {
+    warnings.push_back(
+        fmt::format("{} had several source files, and now has none", count_of(ambiguous, "name")));
+  }
   tbb::parallel_sort(profile.functions, [&](const Function& a, const Function& b) {
     return profile.names->less(a.name(), b.name());
   });

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/show.h"
+#include "sample/profile.h"
+#include "sample/summary.h"
+
+namespace profmill::report {
+
+struct HotFunction {
+  std::string name;
+  uint64_t total = 0;
+  uint64_t largest_count = 0;
+  uint64_t entries = 0;
+};
+
+/// What `show` says about a sample profile as a whole, in either form.
+struct SampleOverview {
+  std::string format;
+  /// Empty for text.
+  std::string version;
+  std::string compression;
+  std::vector<std::string> flags;
+  uint64_t functions = 0;
+  uint64_t samples = 0;
+  sample::Summary summary;
+  /// A function is hot if any of its lines reaches the hot threshold.
+  uint64_t hot_functions = 0;
+  uint64_t hot_samples = 0;
+  std::vector<HotFunction> hottest;
+};
+
+SampleOverview overview_of(const sample::Profile& profile, Codec codec, const ShowOptions& options);
+
+/// These dump the functions that `profile` still has, and its symbols, which must be sorted.
+void show_as_text(const SampleOverview& overview, const sample::Profile& profile,
+                  const ShowOptions& options, io::Sink& out);
+void show_as_json(const SampleOverview& overview, const sample::Profile& profile,
+                  const ShowOptions& options, io::Sink& out);
+
+}  // namespace profmill::report

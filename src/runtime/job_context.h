@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "io/file.h"
+#include "profile/name_filter.h"
+#include "profmill/job.h"
+#include "sample/passes/remap.h"
+#include "util/stage_clock.h"
+
+namespace profmill {
+
+/// What all outputs of a job share.
+struct JobContext {
+  /// Checks the job, and reads the small files that it names. Throws Error or UsageError.
+  JobContext(const Job& given, StageClock& stage_clock);
+
+  const Job& job;
+  StageClock& clock;
+  NameFilter filter;
+  sample::Remapping remapping;
+  std::vector<io::ListLine> extra_symbols;
+};
+
+}  // namespace profmill

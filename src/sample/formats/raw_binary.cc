@@ -1,0 +1,40 @@
+#include "sample/formats/raw_binary.h"
+
+#include "sample/formats/binary_decoder.h"
+#include "sample/formats/binary_encoder.h"
+#include "sample/formats/binary_layout.h"
+
+namespace profmill::sample {
+
+void read_raw_binary(std::string_view bytes, Profile& profile) {
+  ByteCursor in(bytes);
+  binary::read_preamble(in);
+  const uint64_t stated = binary::read_summary(in);
+  const binary::Tables tables{.names = binary::read_names(in, *profile.names)};
+  for (binary::Decoder decoder(in, tables, *profile.names); !in.at_end();) {
+    profile.functions.push_back(decoder.read_function());
+  }
+  // The format has no end mark, so only the summary shows a cut between two functions.
+  if (profile.functions.size() < stated) {
+    in.reject("the file ends after {} of its {} functions: it is cut short",
+              profile.functions.size(), stated);
+  }
+}
+
+void write_raw_binary(const Profile& profile, io::Sink& sink) {
+  const binary::Encoder encoder(profile, /*with_vtables=*/false);
+  Buffer header;
+  header.append(binary::raw_magic);
+  header.append_uleb(binary::version);
+  binary::write_summary(summarize(profile), header);
+  header.append_uleb(encoder.names().size());
+  const binary::Pieces names = binary::encode_strings(encoder.names(), *profile.names);
+  const binary::Pieces functions =
+      encoder.encode_functions(binary::pointers_to(profile.functions)).pieces;
+
+  sink.write(header.view());
+  for (const Buffer& piece : names) sink.write(piece.view());
+  for (const Buffer& piece : functions) sink.write(piece.view());
+}
+
+}  // namespace profmill::sample

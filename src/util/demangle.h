@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace profmill {
+
+/// The readable form of a Rust name in either mangling, without its hashes; none for other names.
+std::optional<std::string> demangle_rust(std::string_view name);
+
+/// The readable form of an Itanium C++ or Rust name. Any other name comes back as it is.
+std::string demangle(std::string_view name);
+
+}  // namespace profmill

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace profmill {
+
+/// Runs `work` so that the parallel loops within it use `threads` threads; 0 is one per core.
+void with_threads(size_t threads, const std::function<void()>& work);
+
+}  // namespace profmill
