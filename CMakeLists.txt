@@ -20,13 +20,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 
+add_compile_definitions(PROFMILL_VERSION="${PROJECT_VERSION}")
+
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libmd libxxhash libzstd re2 zlib)
+find_path(toml_headers toml++/toml.h REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libmd libxxhash libzstd re2 zlib)
 
 find_library(iberty iberty REQUIRED)
 

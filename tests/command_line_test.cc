@@ -1,3 +1,7 @@
+#include <sstream>
+
+#include <nlohmann/json.hpp>
+
 #include "support/program_test.h"
 
 namespace profmill::test {
@@ -21,7 +25,7 @@ TEST_F(CommandLine, WrongUsageExitsWithTwo) {
   fails(2, "profmill", {"Usage"});
   fails(2, "profmill frobnicate", {"unknown command"});
   fails(2, "profmill merge", {"no input"});
-  fails(2, "profmill merge in -outptu=x", {"unknown option --outptu"});
+  fails(2, "profmill merge in -outptu=x", {"unknown option --outptu; did you mean --output?"});
   fails(2, "profmill merge in --kee 3", {"unknown option --kee"});
   fails(2, "profmill merge in --keep", {"needs a value"});
   fails(2, "profmill merge in --keep -1", {"--keep", "'-1'"});
@@ -60,9 +64,42 @@ TEST_F(CommandLine, ATerminalGetsText) {
 
 TEST_F(CommandLine, QuietAndTimings) {
   EXPECT_EQ(succeeds("profmill merge in --keep 1 -o out --quiet").err, "");
-  const std::string timings = succeeds("profmill merge in --keep 1 -o out --quiet --timings").err;
+  const std::string timings =
+      succeeds("profmill merge in in --keep 1 -o out --quiet --timings").err;
   for (const char* stage : {"load", "fold", "keep", "write", "total"})
     EXPECT_THAT(timings, HasSubstr(stage));
+}
+
+TEST_F(CommandLine, ASlowJobShowsItsProgress) {
+  REQUIRE("script");
+  // The second input arrives only once a progress line has been seen.
+  const std::string job =
+      "rm -f log one two; mkfifo one two; (cat in >one; until grep -qs 'MiB/s' log; do sleep 0.1; "
+      "done; cat in >two) & ";
+  EXPECT_THAT(output_of(job + "profmill merge one two -o out 2>log; cat log"),
+              ::testing::ContainsRegex("^1 of 2 inputs, .* left\n"));
+  EXPECT_THAT(output_of(job + "TERM=xterm script -qfec 'profmill merge one two -o out' log"),
+              ::testing::ContainsRegex("\r1 of 2 inputs, [^\n]* left *\r"));
+}
+
+TEST_F(CommandLine, ColourIsForTerminalsThatWantIt) {
+  REQUIRE("script");
+  EXPECT_THAT(sh("TERM=xterm NO_COLOR= script -qec 'profmill merge gone' /dev/null").out,
+              HasSubstr("\x1b["));
+  EXPECT_THAT(sh("TERM=xterm NO_COLOR=1 script -qec 'profmill merge gone' /dev/null").out,
+              ::testing::StartsWith("profmill: error: gone"));
+}
+
+TEST_F(CommandLine, JsonLogsHaveOneObjectPerLine) {
+  const Json error = Json::parse(sh("profmill merge --wrong --log-format json").err);
+  EXPECT_EQ(error["level"], "error");
+  std::istringstream lines(
+      succeeds("profmill merge in '\"gone' --failure-mode warn --keep 1 -o out --log-format=json")
+          .err);
+  std::string levels;
+  for (std::string line; std::getline(lines, line);)
+    levels += Json::parse(line)["level"].get<std::string>() + " ";
+  EXPECT_EQ(levels, "info info info warning ");
 }
 
 TEST_F(CommandLine, HelpGoesToStandardOutput) {

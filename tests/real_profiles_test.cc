@@ -22,5 +22,20 @@ TEST_F(RealProfiles, TheNightlyChainGivesTheSameBytes) {
     done)");
 }
 
+TEST_F(RealProfiles, ABatchGivesEachLibraryItsProfileAndThenRests) {
+  REQUIRE("$LLVM", "$SHARED");
+  const std::string job =
+      R"(profmill batch "$SHARED"/data/android/sample.tar.zst --group-by 'sample/([^/]+)/' --latest 5)"
+      " --remove-indirect-calls --keep 2000 --out-dir out --report out.json";
+  EXPECT_THAT(succeeds(job).err, HasSubstr("Wrote 13 outputs"));
+  EXPECT_THAT(succeeds(job).err, HasSubstr("Wrote 0 outputs"));
+  succeeds(R"(
+    tar -xf "$SHARED"/data/android/sample.tar.zst; export LC_ALL=C
+    for library in $(ls sample); do
+      $LLVM merge --sample --text $(ls sample/$library/* | tail -5) -o - | python3 "$SHARED"/reference/remove_indirect_calls.py |
+        python3 "$SHARED"/reference/remove_cold_functions.py --number 2000 | cmp - <($LLVM merge --sample --text out/$library.afdo -o -)
+    done)");
+}
+
 }  // namespace
 }  // namespace profmill::test

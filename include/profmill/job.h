@@ -67,8 +67,16 @@ constexpr GcovVersion gcov_version_for(unsigned gcc_release) {
   return gcc_release <= 15 ? GcovVersion::v2 : GcovVersion::v3;
 }
 
+/// A share from 0% to 100%, held exactly.
+struct Percent {
+  static constexpr uint64_t whole = 1'000'000'000;
+  uint64_t billionths = 0;
+
+  double fraction() const { return static_cast<double>(billionths) / whole; }
+};
+
 struct Input {
-  /// A file, a folder, a pipe, or `-` for standard input.
+  /// A file, a folder, a tar or zip archive, a pipe, or `-` for standard input.
   std::string path;
   /// Multiplies every count.
   uint64_t weight = 1;
@@ -76,6 +84,35 @@ struct Input {
   std::string source = "inputs";
   /// Adds nothing, and only credits `source` with the functions that earlier inputs gave.
   bool labels_only = false;
+};
+
+/// Chooses among the files of folders and archives, and labels them.
+struct Selection {
+  /// Globs. A file is read if it matches one of the first, when there are any, and none of the
+  /// second.
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  /// Reads only the last so many by path, of each group and source.
+  std::optional<size_t> latest;
+  /// A pattern whose first group, or else whole match, in a file's path is its source.
+  std::optional<std::string> source_by;
+};
+
+enum class FailureMode : uint8_t {
+  any,   ///< A bad input fails its output.
+  skip,  ///< A bad input is left out and listed, as long as one is valid.
+};
+
+struct Failures {
+  /// By default `any`, or `skip` if there is a limit.
+  std::optional<FailureMode> mode;
+  /// Limits on bad inputs, for each output and for the job.
+  std::optional<uint64_t> max_invalid;
+  std::optional<Percent> max_invalid_share;
+
+  bool skips_invalid() const {
+    return mode ? mode == FailureMode::skip : max_invalid || max_invalid_share;
+  }
 };
 
 struct Reading {
@@ -137,6 +174,12 @@ struct Passes {
 /// What a result must meet to be written.
 struct Gates {
   bool allow_empty = false;
+  uint64_t min_functions = 0;
+  /// Of each source's samples.
+  std::optional<Percent> min_retained;
+  /// A profile that the result must be this similar to. For a batch it may be a folder of them.
+  std::optional<std::string> baseline;
+  std::optional<Percent> min_overlap;
 };
 
 struct Encoding {
@@ -159,17 +202,37 @@ struct Encoding {
   bool like_scripts = false;
 };
 
+/// Writes each input, or each group of them, to an output of its own.
+struct Batch {
+  std::string folder;
+  /// A pattern whose first group, or else whole match, in a file's path names its output.
+  std::optional<std::string> group_by;
+  /// By default a file keeps its codec, and a group has none.
+  std::optional<Codec> codec;
+  /// Makes even the outputs that are up to date.
+  bool force = false;
+};
+
 struct Job {
   /// In order: where records conflict, the earlier input wins.
   std::vector<Input> inputs;
+  Selection selection;
+  Failures failures;
   Reading reading;
   Passes passes;
   Gates gates;
   Encoding encoding;
   /// `-` is standard output. With none, only the ledger is made.
   std::optional<std::string> output;
-  /// 0 uses every core.
+  /// In place of `output`.
+  std::optional<Batch> batch;
+
+  /// 0 uses every core that the process may.
   size_t threads = 0;
+  /// Bounds the inputs in flight, by their size after decompression. One is always let through.
+  std::optional<uint64_t> max_memory;
+  /// Only plans: the ledgers list the inputs and outputs, and nothing is written.
+  bool dry_run = false;
 };
 
 }  // namespace profmill

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace profmill {
@@ -26,6 +28,7 @@ struct InputRecord {
   std::string source;
   uint64_t weight = 1;
   Status status = Status::skipped;
+  /// Why it is invalid, or why it was not chosen.
   std::string error;
 };
 
@@ -68,6 +71,8 @@ struct Ledger {
   bool wrong_usage = false;
   /// Empty if no profile was asked for.
   std::string output;
+  /// An earlier run of the batch wrote it, and these are that run's figures.
+  bool up_to_date = false;
 
   std::vector<InputRecord> inputs;
   Change functions;
@@ -77,11 +82,18 @@ struct Ledger {
   /// Functions that two or more sources gave to.
   Change shared_functions;
 
+  /// From 0 to 1, if there is a baseline.
+  std::optional<double> baseline_similarity;
   Conflicts conflicts;
   /// Functions in which a count stopped at its largest value.
   uint64_t saturated_functions = 0;
   /// Everything that was lost or changed other than by request.
   std::vector<std::string> warnings;
+
+  void stop(Status verdict, std::string reason) {
+    status = verdict;
+    error = std::move(reason);
+  }
 
   /// For each source, the part of all samples that it gave, before the passes.
   std::vector<double> shares() const;
@@ -100,7 +112,10 @@ struct StageTime {
 };
 
 struct Outcome {
+  /// For a batch, the totals, with every input.
   Ledger ledger;
+  /// A batch's outputs, by name.
+  std::optional<std::vector<Ledger>> outputs;
   std::vector<StageTime> timings;
 };
 

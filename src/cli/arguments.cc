@@ -3,10 +3,12 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <exception>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "cli/console.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -21,10 +23,9 @@ std::string_view typed_name(std::string_view argument) {
 
 class ArgumentParser {
  public:
-  explicit ArgumentParser(Commands command) {
+  explicit ArgumentParser(Commands command) : command_(command) {
     for (const Option* option : options_of(command)) {
       for (const char* name : option->names) {
-        by_name_[name] = option;
         long_options_.push_back(
             {name, option->implied_value.empty() ? required_argument : optional_argument, nullptr,
              0});
@@ -35,6 +36,8 @@ class ArgumentParser {
 
   Settings parse(std::span<char*> arguments) && {
     constexpr int operand = 1;
+    // Parsing goes on after an error, so that it is printed in the form that was asked for.
+    std::exception_ptr first_error;
     optind = 0;
     for (size_t next = 1;; next = static_cast<size_t>(optind)) {
       // Only -j takes an attached value: `-outptu=x` must not be read as `-o utptu=x`.
@@ -46,21 +49,28 @@ class ArgumentParser {
         continue;
       }
       const std::string_view name = found == 'j' ? "j" : typed_name(arguments[next]);
-      if (found == ':' && by_name_.contains(name))
-        fail<UsageError>("{} needs a value", dashed(name));
-      apply(name, optarg);
+      try {
+        if (found == ':' && find_option(command_, name) != nullptr)
+          fail<UsageError>("{} needs a value", dashed(name));
+        apply(name, optarg);
+      } catch (const UsageError&) {
+        if (!first_error) first_error = std::current_exception();
+      }
     }
     settings_.operands.insert(settings_.operands.end(), arguments.begin() + optind,
                               arguments.end());
+    set_console({.quiet = settings_.quiet, .json = settings_.json_log});
+    if (first_error) std::rethrow_exception(first_error);
     return std::move(settings_);
   }
 
  private:
   void apply(std::string_view name, const char* given) {
     // getopt also accepts abbreviations, which any new option could break.
-    const auto known = by_name_.find(name);
-    if (known == by_name_.end()) fail<UsageError>("unknown option {}", printable(dashed(name)));
-    const Option& option = *known->second;
+    const Option* const known = find_option(command_, name);
+    if (known == nullptr)
+      fail<UsageError>("unknown option {}{}", dashed(name), suggest_option(command_, name, "--"));
+    const Option& option = *known;
     const std::string_view value = given != nullptr ? given : option.implied_value;
     const auto [earlier, is_first] = values_.emplace(&option, value);
     if (!is_first && !option.repeatable && earlier->second != value) {
@@ -68,13 +78,13 @@ class ArgumentParser {
                        quote(value));
     }
     try {
-      option.apply(settings_, value);
+      option.set(settings_, value);
     } catch (const UsageError& error) {
       fail<UsageError>("{}: {}", dashed(name), error.what());
     }
   }
 
-  std::map<std::string_view, const Option*> by_name_;
+  Commands command_;
   std::vector<::option> long_options_;
   std::map<const Option*, std::string_view> values_;
   Settings settings_;

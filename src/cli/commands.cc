@@ -1,9 +1,11 @@
 #include "cli/commands.h"
 
 #include <array>
+#include <exception>
+#include <new>
 
 #include "cli/console.h"
-#include "report/terminal.h"
+#include "profmill/error.h"
 
 namespace profmill::cli {
 
@@ -14,6 +16,12 @@ std::span<const Command> commands() {
               "--source field=75,field.afdo.xz --source bench=25,bench.afdo.bz2 --keep 20000 -o "
               "out.afdo",
               merge_command},
+      Command{"batch", command::batch, "INPUT... --out-dir DIR",
+              "Process each profile, or each group, into its own output",
+              "profiles.tar.zst --group-by '([^/]+)/[^/]+$' --latest 5 --keep 2000 --out-dir out",
+              batch_command},
+      Command{"run", command::run, "JOB.toml", "Run the merges and batches of a job file",
+              "nightly.toml --dry-run", run_command},
       Command{"show", command::show, "FILE", "Say what a profile holds",
               "out.afdo --topn 20 --demangle", show_command},
       Command{"remove-cold-functions", command::remove_cold_functions, "--number N",
@@ -26,14 +34,17 @@ std::span<const Command> commands() {
   return all;
 }
 
-Exit conclude(const Outcome& outcome, const Settings& settings) {
-  const Ledger& ledger = outcome.ledger;
-  for (const std::string& warning : ledger.warnings) log_warning(warning);
-  if (settings.timings) log_requested(report::timings_table(outcome.timings));
-  if (ledger.status == Ledger::Status::done) return Exit::done;
-  log_error(ledger.error);
-  if (ledger.wrong_usage) return Exit::usage;
-  return ledger.status == Ledger::Status::refused ? Exit::refused : Exit::failed;
+Exit guarded(const std::function<Exit()>& work) try {
+  return work();
+} catch (const UsageError& error) {
+  log_error(error.what());
+  return Exit::usage;
+} catch (const std::bad_alloc&) {
+  log_error("out of memory");
+  return Exit::failed;
+} catch (const std::exception& error) {
+  log_error(error.what());
+  return Exit::failed;
 }
 
 }  // namespace profmill::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -19,15 +20,29 @@ struct Command {
   std::string_view synopsis;
   std::string_view summary;
   std::string_view example;
-  Exit (*run)(Settings) = nullptr;
+  Exit (*run)(Settings&) = nullptr;
 };
 
 std::span<const Command> commands();
 
-Exit merge_command(Settings settings);
-Exit show_command(Settings settings);
-Exit remove_cold_functions_command(Settings settings);
-Exit remove_indirect_calls_command(Settings settings);
+Exit merge_command(Settings& settings);
+Exit batch_command(Settings& settings);
+Exit run_command(Settings& settings);
+Exit show_command(Settings& settings);
+Exit remove_cold_functions_command(Settings& settings);
+Exit remove_indirect_calls_command(Settings& settings);
+
+/// Runs `work`, and turns an exception into a message and an exit status.
+Exit guarded(const std::function<Exit()>& work);
+
+/// The job with all its inputs, those of list files too.
+Job job_of(const Settings& settings);
+
+/// Runs a merge or batch with a progress line, and writes its reports.
+Exit run_job(const Settings& settings);
+
+/// Throws UsageError if `run_job` would. Reads no file.
+void check_job(const Settings& settings);
 
 /// Prints a job's warnings and error, and its timings if they were asked for.
 Exit conclude(const Outcome& outcome, const Settings& settings);

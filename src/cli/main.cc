@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <exception>
-#include <new>
 #include <span>
 
 #include "cli/arguments.h"
@@ -37,28 +35,17 @@ Exit dispatch(std::span<char*> arguments) {
     print(command_help(*command));
     return Exit::done;
   }
-  set_quiet(settings.quiet);
-  return command->run(std::move(settings));
-}
 
-Exit run_program(std::span<char*> arguments) try {
-  prepare_process();
-  return dispatch(arguments);
-} catch (const UsageError& error) {
-  log_error(error.what());
-  return Exit::usage;
-} catch (const std::bad_alloc&) {
-  log_error("out of memory");
-  return Exit::failed;
-} catch (const std::exception& error) {
-  log_error(error.what());
-  return Exit::failed;
+  return command->run(settings);
 }
 
 }  // namespace
 }  // namespace profmill::cli
 
 int main(int argc, char** argv) {
-  return static_cast<int>(
-      profmill::cli::run_program(std::span(argv, static_cast<size_t>(argc)).subspan(1)));
+  using namespace profmill::cli;
+  return static_cast<int>(guarded([&] {
+    prepare_process();
+    return dispatch(std::span(argv, static_cast<size_t>(argc)).subspan(1));
+  }));
 }

@@ -60,6 +60,35 @@ Option path(Names names, std::string_view value_name, std::string_view help, Fie
           }};
 }
 
+template <class Field>
+Option share(Names names, std::string_view help, Field field) {
+  return {.names = std::move(names),
+          .value = "P%",
+          .help = help,
+          .apply = [field](Settings& settings, Value value) {
+            field(settings) = parse_percent(value);
+          }};
+}
+
+template <class Field>
+Option word(Names names, std::string_view value_name, std::string_view help, Field field) {
+  return {.names = std::move(names),
+          .value = value_name,
+          .help = help,
+          .apply = [field](Settings& settings, Value value) { field(settings) = value; }};
+}
+
+/// A repeatable option whose values `field(settings)` collects.
+template <class Field>
+Option words(Names names, std::string_view value_name, std::string_view help, Field field) {
+  return {
+      .names = std::move(names),
+      .value = value_name,
+      .help = help,
+      .apply = [field](Settings& settings, Value value) { field(settings).emplace_back(value); },
+      .repeatable = true};
+}
+
 /// Any other value. `apply(settings, value)` parses it.
 inline Option custom(Names names, Option::Type type, std::string_view value_name,
                      std::string_view help, Option::Apply apply) {
@@ -83,4 +112,4 @@ inline Option implying(std::string_view value, Option option) {
 }  // namespace profmill::cli
 
 /// A member of the settings, as a function that returns it.
-#define SETTING(member) [](Settings& settings) -> auto& { return settings.member; }
+#define SETTING(member) ([](Settings& settings) -> auto& { return settings.member; })

@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "cli/option_builders.h"
+#include "util/spelling.h"
 
 namespace profmill::cli {
 namespace {
@@ -31,6 +33,27 @@ std::vector<Option> input_options() {
       repeatable(custom({"source"}, text, "NAME=[W,]PATH",
                         "An input with a label, for the fairness figures",
                         [](Settings& s, Value v) { s.source_inputs.push_back(parse_source(v)); })),
+      word({"source-by"}, "REGEX", "Label each file by the first group in its path",
+           SETTING(job.selection.source_by)),
+      words({"include"}, "GLOB", "Of folders and archives, read only the files that match",
+            SETTING(job.selection.include)),
+      words({"exclude"}, "GLOB", "Leave out the files that match", SETTING(job.selection.exclude)),
+      number({"latest"}, 1, "Read only the last N by path, of each group and source",
+             SETTING(job.selection.latest)),
+      custom({"failure-mode"}, text, "any|all|warn", "With all or warn, skip and list bad inputs",
+             [](Settings& s, Value v) {
+               s.job.failures.mode = parse_choice<FailureMode>(v, {{"any", FailureMode::any},
+                                                                   {"all", FailureMode::skip},
+                                                                   {"warn", FailureMode::skip}});
+             }),
+      custom({"max-invalid"}, quantity, "N|P%", "Skip bad inputs, but fail if there are more",
+             [](Settings& s, Value v) {
+               if (v.ends_with('%')) {
+                 s.job.failures.max_invalid_share = parse_percent(v);
+               } else {
+                 s.job.failures.max_invalid = parse_whole(v, 0);
+               }
+             }),
       path({"remapping-file", "r"}, "FILE", "Rename by lines of OLD NEW",
            SETTING(job.reading.remapping_file)),
       flag({"drop-profile-symbol-list"}, "Ignore the inputs' symbol lists",
@@ -77,11 +100,10 @@ std::vector<Option> context_options() {
 
 std::vector<Option> pass_options() {
   return {
-      repeatable(custom({"function"}, text, "REGEX", "Keep only the functions that match",
-                        [](Settings& s, Value v) { s.job.passes.keep_patterns.emplace_back(v); })),
-      repeatable(custom({"no-function"}, text, "REGEX",
-                        "Drop the functions that match; wins over --function",
-                        [](Settings& s, Value v) { s.job.passes.drop_patterns.emplace_back(v); })),
+      words({"function"}, "REGEX", "Keep only the functions that match",
+            SETTING(job.passes.keep_patterns)),
+      words({"no-function"}, "REGEX", "Drop the functions that match; wins over --function",
+            SETTING(job.passes.drop_patterns)),
       flag({"demangle"}, "Match patterns against readable C++ and Rust names",
            SETTING(job.passes.demangle)),
       custom({"filter-scope"}, text, "top|all",
@@ -114,6 +136,39 @@ std::vector<Option> merge_output_options() {
   };
 }
 
+std::vector<Option> batch_output_options() {
+  return {
+      path({"out-dir"}, "DIR", "The folder to write to (required)", SETTING(batch().folder)),
+      word({"group-by"}, "REGEX", "Merge the files whose paths give the same first group",
+           SETTING(batch().group_by)),
+      custom({"compress"}, text, "CODEC", "zstd, gzip, xz, bzip2 or none (default: as the input)",
+             [](Settings& s, Value v) {
+               s.batch().codec = parse_choice<Codec>(v, {{"zstd", Codec::zstd},
+                                                         {"gzip", Codec::gzip},
+                                                         {"xz", Codec::xz},
+                                                         {"bzip2", Codec::bzip2},
+                                                         {"none", Codec::none}});
+             }),
+  };
+}
+
+std::vector<Option> resume_options() {
+  return {flag({"force"}, "Make even the outputs that are up to date", SETTING(batch().force))};
+}
+
+std::vector<Option> job_file_options() {
+  return {words({"job"}, "NAME", "Run only the jobs of this name", SETTING(job_names))};
+}
+
+std::vector<Option> running_options() {
+  return {
+      flag({"dry-run"}, "Print the plan, and write nothing", SETTING(job.dry_run)),
+      custom({"max-memory"}, quantity, "SIZE",
+             "Bound the inputs in flight (default: from the memory at hand)",
+             [](Settings& s, Value v) { s.job.max_memory = parse_size(v); }),
+  };
+}
+
 std::vector<Option> format_options() {
   return {
       format_flag({"text"}, "Write LLVM's text format", Format::text),
@@ -142,6 +197,14 @@ std::vector<Option> format_options() {
 
 std::vector<Option> gate_options() {
   return {
+      number({"min-functions"}, 0, "Refuse a result with fewer functions",
+             SETTING(job.gates.min_functions)),
+      share({"min-retained"}, "Refuse it if any source keeps less of its samples",
+            SETTING(job.gates.min_retained)),
+      path({"baseline"}, "FILE", "A profile to compare it with; for a batch, also a folder",
+           SETTING(job.gates.baseline)),
+      share({"min-overlap"}, "Refuse it if it is less similar to the baseline",
+            SETTING(job.gates.min_overlap)),
       flag({"allow-empty"}, "Accept a result that has no functions",
            SETTING(job.gates.allow_empty)),
       repeatable(
@@ -157,9 +220,9 @@ std::vector<Option> show_options() {
              [](Settings& s) {
                s.show.top = s.show.top.value_or(std::numeric_limits<size_t>::max());
              }),
-      repeatable(custom({"function"}, text, "NAME",
-                        "Dump the function of this name, or else those that match it as a pattern",
-                        [](Settings& s, Value v) { s.show.functions.emplace_back(v); })),
+      words({"function"}, "NAME",
+            "Dump the function of this name, or else those that match it as a pattern",
+            SETTING(show.functions)),
       flag({"all-functions"}, "Dump everything that the file holds", SETTING(show.everything)),
       flag({"detailed-summary"}, "List the cutoffs from which compilers take their thresholds",
            SETTING(show.cutoffs)),
@@ -201,6 +264,10 @@ std::vector<Option> general_options() {
       custom({"max-input-size"}, quantity, "SIZE",
              "The most that one input may hold after decompression (16G)",
              [](Settings& s, Value v) { s.job.reading.max_input_size = parse_size(v); }),
+      custom({"log-format"}, text, "text|json", "The form of the lines on standard error",
+             [](Settings& s, Value v) {
+               s.json_log = parse_choice<bool>(v, {{"text", false}, {"json", true}});
+             }),
       flag({"timings"}, "Print the time that each stage took", SETTING(timings)),
       flag({"quiet", "q"}, "Print only warnings and errors", SETTING(quiet)),
       flag({"help", "h"}, "Print this help", SETTING(help)),
@@ -209,16 +276,25 @@ std::vector<Option> general_options() {
 
 }  // namespace
 
+void Option::set(Settings& settings, std::string_view given) const {
+  apply(settings, given);
+  settings.given.emplace_back(this, given);
+}
+
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups = {
-      {"Inputs", command::merge, input_options()},
+      {"Inputs", command::jobs, input_options()},
       {"What to show", command::show, show_options()},
-      {"Reading", command::merge | command::show, reading_options()},
-      {"Contexts and layout", command::merge, context_options()},
-      {"Passes, in this order", command::merge, pass_options()},
+      {"Reading", command::jobs | command::show, reading_options()},
+      {"Contexts and layout", command::jobs, context_options()},
+      {"Passes, in this order", command::jobs, pass_options()},
       {"Output", command::merge, merge_output_options()},
-      {"Format", command::merge, format_options()},
-      {"Gates and reports", command::merge, gate_options()},
+      {"Output", command::batch, batch_output_options()},
+      {"Format", command::jobs, format_options()},
+      {"Gates and reports", command::jobs, gate_options()},
+      {"Jobs", command::run, job_file_options()},
+      {"Resuming", command::batch | command::run, resume_options()},
+      {"Running", command::jobs | command::run, running_options()},
       {"Files", command::scripts, script_options()},
       {"Trimming", command::remove_cold_functions, cold_function_options()},
       {"General", command::all, general_options()},
@@ -237,6 +313,20 @@ std::vector<const Option*> options_of(Commands command) {
 
 std::string dashed(std::string_view name) {
   return fmt::format("{}{}", name.size() == 1 ? "-" : "--", name);
+}
+
+const Option* find_option(Commands commands, std::string_view name) {
+  for (const Option* option : options_of(commands)) {
+    if (std::ranges::count(option->names, name) > 0) return option;
+  }
+  return nullptr;
+}
+
+std::string suggest_option(Commands commands, std::string_view name, std::string_view dashes) {
+  std::vector<std::string_view> names;
+  for (const Option* option : options_of(commands)) names.emplace_back(option->names.front());
+  const std::optional<std::string_view> near = nearest(name, names);
+  return near ? fmt::format("; did you mean {}{}?", dashes, *near) : "";
 }
 
 }  // namespace profmill::cli

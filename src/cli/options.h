@@ -19,6 +19,9 @@ inline constexpr Commands merge = 1U << 0;
 inline constexpr Commands remove_cold_functions = 1U << 1;
 inline constexpr Commands remove_indirect_calls = 1U << 2;
 inline constexpr Commands show = 1U << 3;
+inline constexpr Commands batch = 1U << 4;
+inline constexpr Commands run = 1U << 5;
+inline constexpr Commands jobs = merge | batch;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;
 inline constexpr Commands all = ~Commands{0};
 }  // namespace command
@@ -44,6 +47,9 @@ struct Option {
   /// If not empty, the value is optional, and this stands in for it.
   std::string_view implied_value;
   bool repeatable = false;
+
+  /// Applies a value, and notes it in the settings.
+  void set(Settings& settings, std::string_view given) const;
 };
 
 struct OptionGroup {
@@ -59,5 +65,11 @@ std::vector<const Option*> options_of(Commands command);
 
 /// `-o` for `o`, and `--output` for `output`.
 std::string dashed(std::string_view name);
+
+/// By any of its names; null if none of the commands has it.
+const Option* find_option(Commands commands, std::string_view name);
+
+/// "; did you mean ...?" with the option that is near `name`, after `dashes`; or nothing.
+std::string suggest_option(Commands commands, std::string_view name, std::string_view dashes);
 
 }  // namespace profmill::cli

@@ -7,7 +7,8 @@
 #include <mimalloc.h>
 #endif
 
-#include "io/output_file.h"
+#include "cli/console.h"
+#include "io/temporary_file.h"
 
 namespace profmill::cli {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 void stop_on_signal(sigset_t signals) {
   int number = 0;
   if (sigwait(&signals, &number) != 0) return;
-  io::abandon_outputs();
+  io::abandon_temporaries();
+  show_status("");
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   raise(number);
 }

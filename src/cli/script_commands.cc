@@ -4,8 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/progress.h"
 #include "io/file.h"
-#include "profmill/run.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -49,7 +49,7 @@ void log_sources(const Ledger& ledger) {
 
 }  // namespace
 
-Exit remove_cold_functions_command(Settings settings) {
+Exit remove_cold_functions_command(Settings& settings) {
   Job job = text_filter_job(settings);
   if (!job.passes.keep) fail<UsageError>("--number is required");
   if (settings.cwp && settings.benchmark) {
@@ -59,7 +59,7 @@ Exit remove_cold_functions_command(Settings settings) {
     fail<UsageError>("give both --cwp and --benchmark, or neither");
   }
 
-  const Outcome outcome = run(job);
+  const Outcome outcome = run_with_progress(job);
   const Ledger& ledger = outcome.ledger;
   if (ledger.status == Ledger::Status::done && ledger.functions.before > 0) {
     log_retained(ledger.functions, "in the profile");
@@ -68,9 +68,9 @@ Exit remove_cold_functions_command(Settings settings) {
   return conclude(outcome, settings);
 }
 
-Exit remove_indirect_calls_command(Settings settings) {
+Exit remove_indirect_calls_command(Settings& settings) {
   settings.job.passes.remove_call_targets = true;
-  return conclude(run(text_filter_job(settings)), settings);
+  return conclude(run_with_progress(text_filter_job(settings)), settings);
 }
 
 }  // namespace profmill::cli

@@ -10,6 +10,8 @@
 
 namespace profmill::cli {
 
+struct Option;
+
 /// Everything that options can say.
 struct Settings {
   /// Its inputs are put together from the four lists below.
@@ -27,6 +29,13 @@ struct Settings {
   std::optional<std::string> cwp;
   std::optional<std::string> benchmark;
 
+  /// The jobs of a job file to run; all, if empty.
+  std::vector<std::string> job_names;
+
+  /// The options as they were given, in order.
+  std::vector<std::pair<const Option*, std::string>> given;
+
+  bool json_log = false;
   bool help = false;
   bool quiet = false;
   bool timings = false;
@@ -34,6 +43,7 @@ struct Settings {
   /// What relative paths start from, if not the current folder.
   std::filesystem::path base;
 
+  Batch& batch() { return job.batch ? *job.batch : job.batch.emplace(); }
   std::string resolve(const std::string& path) const {
     return path == "-" ? path : (base / path).native();
   }

@@ -8,7 +8,7 @@
 
 namespace profmill::cli {
 
-Exit show_command(Settings settings) {
+Exit show_command(Settings& settings) {
   if (settings.operands.size() != 1) fail<UsageError>("show takes one file");
   const Job& job = settings.job;
   with_threads(job.threads, [&] {

@@ -35,6 +35,19 @@ uint64_t parse_size(std::string_view text) {
   return static_cast<uint64_t>(bytes);
 }
 
+Percent parse_percent(std::string_view text) {
+  constexpr size_t decimals = 7;
+  std::string_view fraction = text.substr(0, text.size() - 1);
+  const std::string_view whole = take_until(fraction, ".");
+  const std::optional<uint64_t> billionths =
+      parse_number(fmt::format("{}{:0<{}}", whole, fraction, decimals));
+  if (!text.ends_with('%') || !is_digits(whole) || fraction.size() > decimals || !billionths ||
+      *billionths > Percent::whole) {
+    fail<UsageError>("expected a share from 0% to 100%, such as 99.5%, found {}", quote(text));
+  }
+  return {*billionths};
+}
+
 bool parse_bool(std::string_view text) {
   return parse_choice<bool>(text, {{"true", true}, {"false", false}, {"1", true}, {"0", false}});
 }

@@ -23,6 +23,9 @@ uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most = max_
 /// A number of bytes, perhaps with a binary unit: `4096`, `64K`, `512MiB`, `16G`.
 uint64_t parse_size(std::string_view text);
 
+/// `97%` or `99.5%`. The sign is required, since `0.9` could mean either.
+Percent parse_percent(std::string_view text);
+
 bool parse_bool(std::string_view text);
 
 std::string parse_path(std::string_view text);

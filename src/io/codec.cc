@@ -33,11 +33,9 @@ struct StreamDevice {
   using category = bio::source_tag;
 
   std::streamsize read(char* to, std::streamsize size) {
-    if (stream.buffered().empty() && !stream.fill()) return -1;
-    const size_t copied = stream.buffered().copy(to, static_cast<size_t>(size));
-    stream.consume(copied);
+    const size_t copied = stream.read(to, static_cast<size_t>(size));
     offset += copied;
-    return static_cast<std::streamsize>(copied);
+    return copied == 0 ? -1 : static_cast<std::streamsize>(copied);
   }
 
   InputStream stream;

@@ -61,6 +61,27 @@ InputStream open_file(const std::string& path) {
   return InputStream(std::make_unique<FileSource>(path));
 }
 
+Buffer read_file(const std::string& path) try {
+  return open_file(path).take_all();
+} catch (const Error& error) {
+  fail("{}: {}", path, error.what());
+}
+
+bool write_all(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
+    if (written < 0) return false;
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+std::optional<FileIdentity> identity_of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileIdentity(status.st_dev, status.st_ino);
+}
+
 std::vector<ListLine> read_list(const std::string& path) try {
   const Buffer bytes = open_file(path).take_all();
   std::string_view text = bytes.view();

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/input_stream.h"
@@ -40,6 +42,18 @@ std::string system_error_text();
 
 /// Opens a file, pipe or device as it is stored. Errors leave the path for the caller to add.
 InputStream open_file(const std::string& path);
+
+/// A whole small file. Errors name the path.
+Buffer read_file(const std::string& path);
+
+/// On failure, errno says why.
+bool write_all(const Descriptor& file, std::string_view bytes);
+
+/// A device and an inode.
+using FileIdentity = std::pair<uint64_t, uint64_t>;
+
+/// None if there is no such file.
+std::optional<FileIdentity> identity_of(const std::string& path);
 
 /// A line of a list file, trimmed.
 struct ListLine {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/file.h"
+#include "util/strings.h"
 
 namespace profmill::io {
 namespace {
@@ -15,6 +16,8 @@ namespace fs = std::filesystem;
 
 class Walk {
  public:
+  explicit Walk(const std::string& except) : except_(identity_of(except)) {}
+
   std::vector<FoundFile> run(const fs::path& root) {
     visit(root, {});
     std::ranges::sort(files_, {}, &FoundFile::path);
@@ -27,12 +30,17 @@ class Walk {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) {
       file.error = "cannot open it: " + system_error_text();
+      file.unlisted = relative.empty();
     } else if (S_ISDIR(status.st_mode)) {
       file.error = visit_folder(path, relative, {status.st_dev, status.st_ino});
       if (file.error.empty()) return;
+      file.unlisted = true;
     } else if (S_ISREG(status.st_mode)) {
       file.size = static_cast<uint64_t>(status.st_size);
-    } else if (!relative.empty()) {
+      file.identity = {status.st_dev, status.st_ino};
+    } else if (relative.empty()) {
+      file.is_pipe = true;
+    } else {
       // Nobody may be writing to a pipe that merely lies in a folder, and opening it would hang.
       file.error = "it is not a regular file";
     }
@@ -40,8 +48,8 @@ class Walk {
   }
 
   /// Returns what went wrong, if anything.
-  std::string visit_folder(const fs::path& path, const fs::path& relative,
-                           std::pair<dev_t, ino_t> identity) {
+  std::string visit_folder(const fs::path& path, const fs::path& relative, FileIdentity identity) {
+    if (identity == except_ && !relative.empty()) return "";
     if (std::ranges::count(ancestors_, identity) > 0) return "symbolic links form a loop here";
     ancestors_.push_back(identity);
     std::error_code error;
@@ -54,18 +62,23 @@ class Walk {
   }
 
   std::vector<FoundFile> files_;
-  std::vector<std::pair<dev_t, ino_t>> ancestors_;
+  std::vector<FileIdentity> ancestors_;
+  std::optional<FileIdentity> except_;
 };
 
 }  // namespace
 
-bool is_bookkeeping(std::string_view name) {
-  return name.starts_with(".profmill") || name.starts_with("._") || name == ".DS_Store";
+bool is_bookkeeping(std::string_view relative_path) {
+  while (!relative_path.empty()) {
+    const std::string_view name = take_until(relative_path, "/");
+    if (name.starts_with(".profmill") || name.starts_with("._") || name == ".DS_Store") return true;
+  }
+  return false;
 }
 
-std::vector<FoundFile> find_files(const std::string& path) {
-  if (path == standard_stream) return {{.path = path, .relative_path = path}};
-  return Walk().run(path);
+std::vector<FoundFile> find_files(const std::string& path, const std::string& except) {
+  if (path == standard_stream) return {{.path = path, .relative_path = path, .is_pipe = true}};
+  return Walk(except).run(path);
 }
 
 }  // namespace profmill::io

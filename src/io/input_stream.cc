@@ -17,7 +17,7 @@ std::string size_limit_message(uint64_t limit) {
 
 void InputStream::limit_size(uint64_t bytes) {
   size_limit_ = bytes;
-  if (std::max(size_read_, source_ ? source_->size_hint() : 0) > size_limit_) {
+  if (std::max(size_read_, size_hint()) > size_limit_) {
     throw Error(size_limit_message(size_limit_));
   }
 }
@@ -46,6 +46,13 @@ std::string_view InputStream::peek(size_t bytes) {
   while (buffered().size() < bytes && fill(bytes - buffered().size())) {
   }
   return buffered();
+}
+
+size_t InputStream::read(char* to, size_t size) {
+  if (buffered().empty()) fill(std::min(size, block_size));
+  size = buffered().copy(to, size);
+  consume(size);
+  return size;
 }
 
 Buffer InputStream::take(size_t bytes) {

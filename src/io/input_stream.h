@@ -38,6 +38,9 @@ class InputStream {
 
   std::string_view buffered() const { return buffer_.view().substr(consumed_); }
 
+  /// How many bytes the source expects to give in all; 0 if it does not know or has ended.
+  uint64_t size_hint() const { return source_ ? source_->size_hint() : 0; }
+
   /// Whether everything that is left is buffered.
   bool exhausted() const { return source_ == nullptr; }
 
@@ -48,6 +51,9 @@ class InputStream {
   std::string_view peek(size_t bytes);
 
   void consume(size_t bytes) { consumed_ += bytes; }
+
+  /// Consumes and copies up to `size` bytes. Returns 0 only at the end.
+  size_t read(char* to, size_t size);
 
   /// Consumes and hands over the first `bytes` that are buffered.
   Buffer take(size_t bytes);

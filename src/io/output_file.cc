@@ -4,13 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
-#include <cstdio>
-#include <mutex>
-#include <optional>
-#include <set>
-#include <shared_mutex>
+#include <filesystem>
 
 #include "util/fail.h"
 #include "util/strings.h"
@@ -19,28 +14,6 @@ namespace profmill::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The temporary files that exist. Workers share `changing` while they make or rename one, so that
-/// `abandon_outputs` never sees half of such a step.
-struct Temporaries {
-  std::shared_mutex changing;
-  std::mutex mutex;
-  std::set<std::string> paths;
-
-  void add(const std::string& path) {
-    const std::scoped_lock lock(mutex);
-    paths.insert(path);
-  }
-  void forget(const std::string& path) {
-    const std::scoped_lock lock(mutex);
-    paths.erase(path);
-  }
-};
-
-Temporaries& temporaries() {
-  static Temporaries instance;
-  return instance;
-}
 
 /// The open descriptor that `path` names. Going through it keeps a shell's `>>` appending.
 std::optional<int> descriptor_named(std::string_view path) {
@@ -69,48 +42,22 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   } else if (exists && !S_ISREG(old.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else if (exists || errno == ENOENT) {
-    target_ = follow_links(path_);
-    create_temporary();
+    const int temporary = temporary_.emplace(follow_links(path_)).descriptor();
+    // A descriptor of its own, so that closing it reports late errors while the lock is still held.
+    if (temporary >= 0) file_ = Descriptor(fcntl(temporary, F_DUPFD_CLOEXEC, 0));
     // File systems without permissions refuse this, and then there is nothing to keep.
     if (exists && file_.get() >= 0) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
   }
   if (file_.get() < 0) fail_to("create");
 }
 
-OutputFile::~OutputFile() {
-  if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
-  temporaries().forget(temporary_);
-}
-
-void OutputFile::create_temporary() {
-  static std::atomic<uint64_t> serial = 0;
-  const std::shared_lock lock(temporaries().changing);
-  do {
-    const fs::path path =
-        target_.parent_path() / fmt::format(".profmill-{}-{}.tmp", getpid(), serial++);
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
-    if (file_.get() < 0) continue;
-    temporary_ = path;
-    temporaries().add(temporary_);
-    return;
-  } while (errno == EEXIST);
-}
-
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
-    if (written < 0) fail_to("write");
-    bytes.remove_prefix(static_cast<size_t>(written));
-  }
+  if (!write_all(file_, bytes)) fail_to("write");
 }
 
 void OutputFile::commit() {
   if (close(file_.release()) != 0) fail_to("write");
-  if (temporary_.empty()) return;
-  const std::shared_lock lock(temporaries().changing);
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("replace");
-  temporaries().forget(std::exchange(temporary_, {}));
+  if (temporary_ && !temporary_->replace_target()) fail_to("replace");
 }
 
 void OutputFile::fail_to(std::string_view action) const {
@@ -118,10 +65,11 @@ void OutputFile::fail_to(std::string_view action) const {
   fail("{}: cannot {} it: {}", path_ == standard_stream ? "standard output" : path_, action, cause);
 }
 
-void abandon_outputs() {
-  temporaries().changing.lock();
-  const std::scoped_lock lock(temporaries().mutex);
-  for (const std::string& path : temporaries().paths) unlink(path.c_str());
+void create_parent_folders(const std::string& path) {
+  const fs::path parent = fs::path(path).parent_path();
+  std::error_code error;
+  if (!parent.empty()) fs::create_directories(parent, error);
+  if (error) fail("{}: cannot create the folder: {}", parent.native(), error.message());
 }
 
 bool is_terminal(const std::string& path) {

@@ -17,7 +17,8 @@ Json json_of(const InputRecord& input) {
                {"source", as_utf8(input.source)},
                {"weight", input.weight},
                {"status", name_of(input.status)}};
-  if (!input.error.empty()) json["error"] = as_utf8(input.error);
+  if (!input.error.empty())
+    json[input.status == InputRecord::Status::invalid ? "error" : "reason"] = as_utf8(input.error);
   return json;
 }
 
@@ -49,9 +50,7 @@ Json sources_of(const Ledger& ledger) {
   return array;
 }
 
-}  // namespace
-
-std::string to_json(const Ledger& ledger) {
+Json report_of(const Ledger& ledger) {
   Json json = {{"schema", schema}, {"status", name_of(ledger.status)}};
   if (!ledger.error.empty()) json["error"] = as_utf8(ledger.error);
   if (!ledger.output.empty()) json["output"] = as_utf8(ledger.output);
@@ -64,10 +63,19 @@ std::string to_json(const Ledger& ledger) {
   const Fairness fairness = ledger.fairness();
   json["fairness"] = {{"worst_retained", fairness.worst_retained},
                       {"jain_index", fairness.jain_index}};
+  if (ledger.baseline_similarity) json["baseline_similarity"] = *ledger.baseline_similarity;
   json["conflicts"] = {{"records", ledger.conflicts.records},
                        {"samples", ledger.conflicts.samples}};
   json["saturated_functions"] = ledger.saturated_functions;
   json["warnings"] = json_of(ledger.warnings);
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Outcome& outcome) {
+  Json json = report_of(outcome.ledger);
+  if (outcome.outputs) json["outputs"] = array_of(*outcome.outputs, report_of);
   return json.dump(2) + "\n";
 }
 

@@ -7,6 +7,6 @@
 namespace profmill::report {
 
 /// The report that docs/reports.md describes.
-std::string to_json(const Ledger& ledger);
+std::string to_json(const Outcome& outcome);
 
 }  // namespace profmill::report

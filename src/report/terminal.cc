@@ -43,16 +43,56 @@ std::string source_table(const Ledger& ledger) {
                      percent(fairness.worst_retained), fairness.jain_index);
 }
 
+std::string output_listing(const Ledger& output) {
+  std::string text = output.output.empty() ? "(no profile)" : printable(output.output);
+  if (output.up_to_date) text += " (up to date)";
+  if (!output.error.empty())
+    text += fmt::format(" (cannot be written: {})", printable(output.error));
+  text += "\n";
+  for (const InputRecord& input : output.inputs) {
+    if (input.status == InputRecord::Status::skipped && !input.error.empty()) continue;
+    text += fmt::format("  < {} (source {}, weight {})\n", printable(input.path),
+                        printable(input.source), input.weight);
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string retention_summary(const Ledger& ledger) {
-  const auto valid =
-      std::ranges::count(ledger.inputs, InputRecord::Status::ok, &InputRecord::status);
-  std::string text =
-      fmt::format("Read {}; kept {} functions and {} of {}.\n",
-                  count_of(static_cast<uint64_t>(valid), "input"), kept(ledger.functions),
+std::string retention_summary(const Outcome& outcome) {
+  const Ledger& ledger = outcome.ledger;
+  const auto inputs = [&](InputRecord::Status status) {
+    return static_cast<uint64_t>(std::ranges::count(ledger.inputs, status, &InputRecord::status));
+  };
+  std::string text = "Read " + count_of(inputs(InputRecord::Status::ok), "input");
+  if (const uint64_t invalid = inputs(InputRecord::Status::invalid))
+    text += fmt::format(", and not {} invalid", with_commas(invalid));
+  text +=
+      fmt::format("; kept {} functions and {} of {}.\n", kept(ledger.functions),
                   percent(ledger.samples.retained()), count_of(ledger.samples.before, "sample"));
+  if (outcome.outputs) {
+    const auto done = static_cast<uint64_t>(
+        std::ranges::count(*outcome.outputs, Ledger::Status::done, &Ledger::status));
+    const auto current =
+        static_cast<uint64_t>(std::ranges::count_if(*outcome.outputs, &Ledger::up_to_date));
+    text += fmt::format("Wrote {} to {}; {} up to date.\n", count_of(done - current, "output"),
+                        printable(ledger.output), with_commas(current));
+  }
   if (!ledger.steps.empty() || ledger.sources.size() > 1) text += source_table(ledger);
+  return text;
+}
+
+std::string plan_listing(const Outcome& outcome) {
+  std::string text = outcome.outputs ? "" : output_listing(outcome.ledger);
+  if (outcome.outputs) {
+    for (const Ledger& output : *outcome.outputs) text += output_listing(output);
+  }
+  for (const InputRecord& input : outcome.ledger.inputs) {
+    if (input.error.empty()) continue;
+    text += fmt::format("{} {}: {}\n",
+                        input.status == InputRecord::Status::invalid ? "invalid:" : "left out:",
+                        printable(input.path), printable(input.error));
+  }
   return text;
 }
 

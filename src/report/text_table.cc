@@ -28,10 +28,6 @@ std::string percent(double fraction) {
   return fmt::format("{:.2f}%", 100 * fraction);
 }
 
-double fraction(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 std::string section(std::string_view title, std::string_view lines) {
   return lines.empty() ? "" : fmt::format("\n{}:\n{}", title, lines);
 }

@@ -17,9 +17,6 @@ std::string align(const std::vector<Row>& rows);
 /// `0.5` as "50.00%". Never rounds to 0% or 100% what is not.
 std::string percent(double fraction);
 
-/// `part` over `whole`; 0 if that is 0.
-double fraction(uint64_t part, uint64_t whole);
-
 /// The lines under a title; nothing if there are none.
 std::string section(std::string_view title, std::string_view lines);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "profmill/run.h"
 #include "runtime/output.h"
 #include "util/fail.h"
 
@@ -17,6 +18,9 @@ void check_inputs(const Job& job) {
   require(std::ranges::count(job.inputs, io::standard_stream, &Input::path) <= 1,
           "standard input can be read only once");
   require(std::ranges::count(job.inputs, 0U, &Input::weight) == 0, "a weight must be at least 1");
+  require(job.failures.skips_invalid() ||
+              (!job.failures.max_invalid && !job.failures.max_invalid_share),
+          "--max-invalid needs --failure-mode warn");
 }
 
 void check_passes(const Passes& passes) {
@@ -33,13 +37,30 @@ void check_passes(const Passes& passes) {
           "--filter-scope all needs --no-function");
 }
 
+void check_patterns(const Job& job) {
+  const NameFilter filter(job.passes);
+  for (const std::optional<std::string>& source :
+       {job.selection.source_by, job.batch ? job.batch->group_by : std::nullopt}) {
+    if (source) const Pattern pattern(*source);
+  }
+}
+
 }  // namespace
+
+void check(const Job& job) {
+  check_inputs(job);
+  check_passes(job.passes);
+  check_patterns(job);
+  require(job.gates.baseline.has_value() == job.gates.min_overlap.has_value(),
+          "give both --baseline and --min-overlap, or neither");
+  require(!job.batch || !job.batch->folder.empty(), "a batch needs --out-dir");
+  require(!job.batch || !job.output, "a batch writes to --out-dir, and takes no --output");
+  destination_for(job, "", std::nullopt, Codec::none);
+}
 
 JobContext::JobContext(const Job& given, StageClock& stage_clock)
     : job(given), clock(stage_clock), filter(job.passes) {
-  check_inputs(job);
-  check_passes(job.passes);
-  choose_format(job.encoding, job.output.value_or(""), std::nullopt);
+  check(job);
   if (job.reading.remapping_file) remapping = sample::read_remapping(*job.reading.remapping_file);
   if (job.encoding.symbols_file) extra_symbols = io::read_list(*job.encoding.symbols_file);
 }

@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profmill/job.h"
 #include "profmill/ledger.h"
-#include "runtime/bookkeeper.h"
 #include "runtime/job_context.h"
 #include "runtime/plan.h"
 #include "sample/accumulator.h"
@@ -18,10 +16,12 @@ namespace profmill {
 /// Takes one output from its inputs to its file. The task graph says when each step may be called.
 class Merge {
  public:
+  /// The ledger must list the inputs already.
   Merge(const JobContext& context, const PlannedOutput& plan, size_t shards, Ledger& ledger);
 
   void load(size_t input);
-  void admit(size_t input);
+  /// Returns whether there is anything to fold.
+  bool admit(size_t input);
   void fold(size_t input, size_t shard);
   void release(size_t input);
   void finish();
@@ -30,12 +30,12 @@ class Merge {
   struct Loaded {
     Origin origin;
     std::optional<sample::Accumulator::Part> part;
+    Codec codec = Codec::none;
     std::vector<std::string> warnings;
     std::string error;
   };
 
-  void make_output(sample::Profile& profile, Bookkeeper& books);
-  void stop(Ledger::Status status, std::string reason);
+  void stop(std::string reason);
 
   const JobContext& context_;
   const PlannedOutput& plan_;

@@ -57,20 +57,23 @@ void encode(const sample::Profile& profile, const Destination& to, io::Sink& sin
   compressed.finish();
 }
 
-}  // namespace
+std::string_view suffix_of(Format format) {
+  if (format == Format::text) return ".txt";
+  return format == Format::gcov ? ".gcov" : ".afdo";
+}
 
-Format choose_format(const Encoding& encoding, const std::string& output,
-                     std::optional<Format> of_inputs) {
+/// The format that the options ask for, else the one that the output's name implies, else the one
+/// that the options need, else the `usual` one.
+Format choose_format(const Encoding& encoding, std::optional<Format> of_name, Format usual) {
   if (encoding.gcc_release && encoding.gcov_version &&
       gcov_version_for(*encoding.gcc_release) != encoding.gcov_version) {
     fail<UsageError>("GCC {} reads only gcov version {}; leave out --gcov-version",
                      *encoding.gcc_release, name_of(gcov_version_for(*encoding.gcc_release)));
   }
   const std::vector<Need> needs = needs_of(encoding);
-  Format format = of_inputs == Format::gcov ? Format::gcov : Format::extbinary;
-  if (io::is_terminal(output)) format = Format::text;
+  Format format = usual;
   if (!needs.empty() && !needs.front().is_met_by(format)) format = needs.front().format;
-  format = encoding.format.value_or(format_of_name(output).value_or(format));
+  format = encoding.format.value_or(of_name.value_or(format));
   for (const Need& need : needs) {
     if (!need.is_met_by(format)) {
       fail<UsageError>("{} does not apply to {} output; it needs --{}", need.option,
@@ -80,9 +83,40 @@ Format choose_format(const Encoding& encoding, const std::string& output,
   return format;
 }
 
-void write_output(sample::Profile& profile, const Destination& to,
-                  std::vector<std::string>& warnings) {
-  sample::fit_to_format(profile, to.format, to.encoding, warnings);
+}  // namespace
+
+std::string planned_path(const Job& job, const std::string& name) {
+  return job.batch ? (std::filesystem::path(job.batch->folder) / name).native()
+                   : job.output.value_or("");
+}
+
+Destination destination_for(const Job& job, const std::string& name,
+                            std::optional<Format> format_of_inputs, Codec codec_of_input) {
+  const std::string path = planned_path(job, name);
+  if (!job.batch) {
+    Format usual = format_of_inputs == Format::gcov ? Format::gcov : Format::extbinary;
+    if (io::is_terminal(path)) usual = Format::text;
+    return {path, choose_format(job.encoding, format_of_name(path), usual), io::codec_of_path(path),
+            job.encoding};
+  }
+  const Format format =
+      choose_format(job.encoding, std::nullopt, format_of_inputs.value_or(Format::extbinary));
+  if (!job.batch->group_by)
+    return {path, format, job.batch->codec.value_or(codec_of_input), job.encoding};
+  const Codec codec = job.batch->codec.value_or(Codec::none);
+  return {fmt::format("{}{}{}", path, suffix_of(format), io::suffix_of(codec)), format, codec,
+          job.encoding};
+}
+
+std::optional<std::string> baseline_for(const Job& job, const std::string& path) {
+  std::error_code missing;
+  if (!job.batch || !job.gates.baseline ||
+      !std::filesystem::is_directory(*job.gates.baseline, missing))
+    return job.gates.baseline;
+  return *job.gates.baseline / std::filesystem::path(path).lexically_relative(job.batch->folder);
+}
+
+void write_output(const sample::Profile& profile, const Destination& to) {
   io::OutputFile file(to.path);
   encode(profile, to, file);
 

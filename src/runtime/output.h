@@ -10,12 +10,6 @@
 
 namespace profmill {
 
-/// The format that the options ask for, else the one that the output's name implies, else the one
-/// that the options need, else gcov for gcov inputs and extbinary for others. A terminal gets text.
-/// Throws UsageError if an option cannot apply to that format.
-Format choose_format(const Encoding& encoding, const std::string& output,
-                     std::optional<Format> of_inputs);
-
 /// Where and how a result is written.
 struct Destination {
   std::string path;
@@ -24,9 +18,19 @@ struct Destination {
   const Encoding& encoding;
 };
 
-/// Fits the profile to the format, and replaces the file with it.
-void write_output(sample::Profile& profile, const Destination& to,
-                  std::vector<std::string>& warnings);
+/// `name` is the output's within a batch. The path is empty if no profile is to be written. Throws
+/// UsageError if an option cannot apply to the format.
+Destination destination_for(const Job& job, const std::string& name,
+                            std::optional<Format> format_of_inputs, Codec codec_of_input);
+
+/// The output's path, as far as it is known before its inputs are read.
+std::string planned_path(const Job& job, const std::string& name);
+
+/// The baseline of the output at `path`: the job's, or the file of that name in its folder.
+std::optional<std::string> baseline_for(const Job& job, const std::string& path);
+
+/// Replaces the file with a profile that has been fitted to the format.
+void write_output(const sample::Profile& profile, const Destination& to);
 
 /// The size that the file would have.
 uint64_t output_size(sample::Profile profile, const Destination& to);

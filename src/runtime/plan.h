@@ -1,30 +1,36 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "io/folder.h"
 #include "profmill/job.h"
+#include "runtime/selection.h"
 
 namespace profmill {
 
-struct PlannedInput {
-  io::FoundFile file;
-  /// What the job said about it, or about the folder that it is in.
-  const Input* given = nullptr;
-};
-
 struct PlannedOutput {
-  std::optional<std::string> path;
-  std::vector<PlannedInput> inputs;
-  std::vector<std::string> warnings;
+  /// In a batch, the path within the output folder. A group's still lacks its suffixes.
+  std::string name;
+  /// In the order in which they are merged.
+  std::vector<PlannedInput*> inputs;
+  /// Why it cannot be written.
+  std::string error;
 };
 
-/// Expands folders into files. Throws UsageError if the job cannot be run. The result points into
-/// `job`.
-PlannedOutput plan(const Job& job);
+/// Which inputs go to which output. It points into the job and into itself.
+struct Plan {
+  explicit Plan(const Job& job);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan() = default;
+
+  std::vector<std::string> warnings;
+  /// Those of a batch that belong to no output are left out, or have an error.
+  std::vector<PlannedInput> inputs;
+  /// A merge has exactly one; a batch's are sorted by name.
+  std::vector<PlannedOutput> outputs;
+};
 
 }  // namespace profmill

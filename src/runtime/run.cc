@@ -1,57 +1,119 @@
 #include "profmill/run.h"
 
-#include "runtime/job_context.h"
-#include "runtime/merge.h"
-#include "runtime/plan.h"
-#include "runtime/task_graph.h"
-#include "util/parallel.h"
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "runtime/gates.h"
+#include "runtime/runner.h"
+#include "runtime/totals.h"
+#include "util/strings.h"
 #include "util/threads.h"
 
 namespace profmill {
 namespace {
 
-class MergeStages : public Stages {
- public:
-  explicit MergeStages(Merge& merge) : merge_(merge) {}
+using Status = Ledger::Status;
 
-  void load(size_t input) override { merge_.load(input); }
-  void admit(size_t input) override { merge_.admit(input); }
-  void fold(size_t input, size_t shard) override { merge_.fold(input, shard); }
-  void release(size_t input) override { merge_.release(input); }
-  void finish(size_t /*output*/) override { merge_.finish(); }
-
- private:
-  Merge& merge_;
-};
-
-Ledger run_in_arena(const Job& job, StageClock& clock) {
-  const StageClock::Timer total(clock, "total");
-  const JobContext context(job, clock);
-  const PlannedOutput output = [&] {
-    const StageClock::Timer timer(clock, "plan");
-    return plan(job);
-  }();
-
-  Schedule schedule{
-      .outputs = 1, .shards = worker_count(), .max_cost_in_flight = uint64_t{256} << 20};
-  for (const PlannedInput& input : output.inputs) schedule.inputs.push_back({0, input.file.size});
-  Ledger ledger;
-  Merge merge(context, output, schedule.shards, ledger);
-  MergeStages stages(merge);
-  run_graph(schedule, stages);
-  if (ledger.status != Ledger::Status::failed) {
-    std::ranges::move(context.filter.unmatched_warnings(), std::back_inserter(ledger.warnings));
+/// A record for every file that the job saw, in the plan's order.
+std::vector<InputRecord> all_inputs(const Plan& plan, const std::vector<Ledger>& ledgers) {
+  std::vector<InputRecord> records;
+  for (const PlannedInput& input : plan.inputs) {
+    InputRecord& record = records.emplace_back(input.record());
+    if (!input.left_out.empty() || input.file.error().empty()) continue;
+    record.status = InputRecord::Status::invalid;
+    record.error = input.file.error();
   }
-  return ledger;
+  for (size_t output = 0; output < ledgers.size(); ++output) {
+    for (size_t i = 0; const PlannedInput* input : plan.outputs[output].inputs) {
+      const InputRecord& record = ledgers[output].inputs[i++];
+      if (record.status != InputRecord::Status::skipped)
+        records[static_cast<size_t>(input - plan.inputs.data())] = record;
+    }
+  }
+  return records;
+}
+
+void judge_batch(const Job& job, const std::vector<Ledger>& outputs, Ledger& totals) {
+  const auto judge = [&](Status status, const char* verb) {
+    const auto count = static_cast<uint64_t>(std::ranges::count(outputs, status, &Ledger::status));
+    if (count == 0) return;
+    totals.status = status;
+    totals.error =
+        fmt::format("{} of {} {}", with_commas(count), count_of(outputs.size(), "output"), verb);
+  };
+  judge(Status::refused, "did not pass the gates");
+  judge(Status::failed, "failed");
+  totals.wrong_usage = std::ranges::any_of(outputs, &Ledger::wrong_usage);
+  if (totals.status == Status::failed) return;
+  if (std::optional<std::string> complaint = check_inputs(totals.inputs, job.failures))
+    totals.stop(Status::failed, *std::move(complaint));
+}
+
+Outcome conclude(const JobContext& context, Plan& plan, std::vector<Ledger> ledgers) {
+  const Job& job = context.job;
+  std::vector<InputRecord> inputs = all_inputs(plan, ledgers);
+  const bool saw_all_names = std::ranges::none_of(ledgers, [](const Ledger& ledger) {
+    return ledger.up_to_date || ledger.status == Status::failed;
+  });
+  Outcome outcome;
+  Ledger& ledger = outcome.ledger;
+  if (job.batch) {
+    // A bad file that was to be an output by itself is just a bad input.
+    if (!job.batch->group_by) {
+      std::erase_if(ledgers, [](const Ledger& output) {
+        return output.inputs.front().status == InputRecord::Status::invalid;
+      });
+    }
+    ledger = {.output = job.batch->folder, .inputs = std::move(inputs)};
+    add_up(ledgers, ledger);
+    if (!job.dry_run) judge_batch(job, ledgers, ledger);
+    outcome.outputs = std::move(ledgers);
+  } else {
+    ledger = std::move(ledgers.front());
+    ledger.inputs = std::move(inputs);
+    if (plan.outputs.front().inputs.empty())
+      ledger.stop(Status::failed, check_inputs(ledger.inputs, job.failures).value_or(""));
+  }
+  ledger.warnings.insert(ledger.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
+  if (saw_all_names && ledger.functions.before > 0)
+    std::ranges::move(context.filter.unmatched_warnings(), std::back_inserter(ledger.warnings));
+  return outcome;
+}
+
+Outcome run_in_arena(const Job& job, StageClock& clock, Progress& progress) {
+  const StageClock::Timer total(clock, "total");
+  std::optional<StageClock::Timer> planning(std::in_place, clock, "plan");
+  const JobContext context(job, clock);
+  Plan plan(job);
+  std::optional<ResumeState> state;
+  if (job.batch) state.emplace(*job.batch, job.dry_run, plan.warnings);
+  planning.reset();
+
+  std::vector<Ledger> ledgers = Runner(context, plan, state ? &*state : nullptr, progress).run();
+  Outcome outcome = conclude(context, plan, std::move(ledgers));
+  try {
+    if (state) state->compact();
+  } catch (const Error& error) {
+    outcome.ledger.stop(Status::failed, error.what());
+  }
+  return outcome;
 }
 
 }  // namespace
 
-Outcome run(const Job& job) {
+Outcome run(const Job& job, Progress& progress) {
   StageClock clock;
-  Ledger ledger;
-  with_threads(job.threads, [&] { ledger = run_in_arena(job, clock); });
-  return {std::move(ledger), clock.times()};
+  Outcome outcome;
+  with_threads(job.threads, [&] { outcome = run_in_arena(job, clock, progress); });
+  outcome.timings = clock.times();
+  return outcome;
+}
+
+Outcome run(const Job& job) {
+  Progress unwatched;
+  return run(job, unwatched);
 }
 
 }  // namespace profmill

@@ -6,6 +6,7 @@
 
 #include <tbb/flow_graph.h>
 
+#include "util/counts.h"
 #include "util/parallel.h"
 
 namespace profmill {
@@ -33,6 +34,7 @@ class TaskGraph {
       output_of(input).inputs.push_back(input);
       ++output_of(input).inputs_left;
     }
+    flow::make_edge(fetch_, load_);
     flow::make_edge(load_, admit_);
     for (size_t shard = 0; shard < schedule.shards; ++shard) lanes_.emplace_back(*this, shard);
   }
@@ -74,12 +76,12 @@ class TaskGraph {
       cost_in_flight_ -= schedule_.inputs[*done].cost;
     }
     for (; dispatched_ < inputs_.size(); ++dispatched_) {
-      const uint64_t cost = cost_in_flight_ + schedule_.inputs[dispatched_].cost;
+      const Uint128 cost = cost_in_flight_ + schedule_.inputs[dispatched_].cost;
       if (in_flight_ > 0 && (in_flight_ == max_in_flight_ || cost > schedule_.max_cost_in_flight))
         return;
       ++in_flight_;
       cost_in_flight_ = cost;
-      load_.try_put({});
+      fetch_.try_put({});
     }
   }
 
@@ -96,9 +98,13 @@ class TaskGraph {
     OutputState& output = output_of(loaded);
     while (output.admitted < output.inputs.size() &&
            inputs_[output.inputs[output.admitted]].loaded) {
-      const Turn turn{turns_++, output.inputs[output.admitted++]};
-      stages_.admit(turn.input);
-      for (Lane& lane : lanes_) lane.queue.try_put(turn);
+      const size_t input = output.inputs[output.admitted++];
+      if (stages_.admit(input)) {
+        for (Lane& lane : lanes_) lane.queue.try_put({turns_, input});
+        ++turns_;
+      } else {
+        release_.try_put(input);
+      }
     }
   }
 
@@ -120,14 +126,17 @@ class TaskGraph {
 
   const size_t max_in_flight_ = inputs_in_flight_per_thread * worker_count();
   size_t in_flight_ = 0;
-  uint64_t cost_in_flight_ = 0;
+  Uint128 cost_in_flight_ = 0;
   size_t dispatched_ = 0;
+  size_t next_to_fetch_ = 0;
   std::atomic<size_t> next_to_load_ = 0;
   size_t turns_ = 0;
 
   flow::graph graph_;
   flow::function_node<std::optional<size_t>> dispatch_{
       graph_, flow::serial, [this](std::optional<size_t> done) { dispatch(done); }};
+  flow::function_node<flow::continue_msg> fetch_{
+      graph_, flow::serial, [this](flow::continue_msg) { stages_.fetch(next_to_fetch_++); }};
   flow::function_node<flow::continue_msg, size_t> load_{
       graph_, flow::unlimited, [this](flow::continue_msg) { return load(); }};
   flow::function_node<size_t> admit_{graph_, flow::serial, [this](size_t input) { admit(input); }};

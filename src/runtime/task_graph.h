@@ -1,9 +1,10 @@
 // The one graph that every job runs on. It knows inputs and outputs only by number.
 //
-//            +-----------------------------------------------------+
-//            v                              +-> fold shard 0 -+    |
-//   dispatch ---> load ---> admit, in order +-> fold shard 1 -+-> release, and after an
-//   (bounded)   (parallel)                  +-> ...          -+   output's last input, finish
+//      +-------------------------------------------------------------------+
+//      v                                            +-> fold shard 0 -+    |
+//   dispatch --> fetch ---> load ---> admit --------+-> fold shard 1 -+-> release, and after an
+//   (bounded)  (in order) (parallel) (in order)     +-> ...          -+   output's last input,
+//   finish
 //
 // Each shard folds inputs in their order, so the result does not depend on timing; shards run
 // beside each other and beside the loading of later inputs.
@@ -33,9 +34,11 @@ class Stages {
  public:
   virtual ~Stages() = default;
 
+  /// One call at a time, in order: for what can only be read in sequence.
+  virtual void fetch(size_t input) = 0;
   virtual void load(size_t input) = 0;
-  /// One call at a time; for each output, in the order of its inputs.
-  virtual void admit(size_t input) = 0;
+  /// One call at a time; for each output, in the order of its inputs. Returns whether to fold.
+  virtual bool admit(size_t input) = 0;
   /// One call at a time per shard, in the order of `admit`.
   virtual void fold(size_t input, size_t shard) = 0;
   virtual void release(size_t input) = 0;

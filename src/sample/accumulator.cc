@@ -9,16 +9,6 @@
 #include "util/strings.h"
 
 namespace profmill::sample {
-namespace {
-
-std::string_view describe(const Properties& properties) {
-  if (properties.contexts) {
-    return properties.probes ? "contexts and pseudo-probes" : "contexts and line offsets";
-  }
-  return properties.probes ? "pseudo-probes without contexts" : "line offsets without contexts";
-}
-
-}  // namespace
 
 Accumulator::Accumulator(size_t shards) : result_{.names = std::make_shared<NameTable>()} {
   shards_.reserve(shards);
@@ -38,13 +28,22 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
   for (size_t i = 0; i < profile.functions.size(); ++i) {
     Function& function = profile.functions[i];
     function.account.open(origin, function.samples());
-    by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
+    if (!shards_.empty())
+      by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
   }
   return {std::move(profile), origin, std::move(by_shard)};
 }
 
-void Accumulator::admit(const Part& part, const std::string& path) {
-  if (part.origin.labels_only) return;
+bool Accumulator::admit(Part& part, const std::string& path) {
+  if (shards_.empty()) {
+    result_ = std::move(part.profile);
+    return false;
+  }
+  if (!part.origin.labels_only) join_properties(part, path);
+  return true;
+}
+
+void Accumulator::join_properties(const Part& part, const std::string& path) {
   const Properties& theirs = part.profile.properties;
   Properties& ours = result_.properties;
 
@@ -71,9 +70,9 @@ void Accumulator::admit(const Part& part, const std::string& path) {
     first_path_ = path;
     ours.contexts = theirs.contexts;
     ours.probes = theirs.probes;
-  } else if (ours.contexts != theirs.contexts || ours.probes != theirs.probes) {
-    fail("{} has {}, but {} has {}; such profiles cannot be merged", first_path_, describe(ours),
-         path, describe(theirs));
+  } else if (addressing(ours) != addressing(theirs)) {
+    fail("{} has {}, but {} has {}; such profiles cannot be merged", first_path_, addressing(ours),
+         path, addressing(theirs));
   }
 }
 

@@ -23,6 +23,7 @@ class Accumulator {
     std::vector<std::vector<size_t>> functions_by_shard;
   };
 
+  /// With no shards it takes a single input, as it is.
   explicit Accumulator(size_t shards);
 
   /// Inputs must be read with this table.
@@ -32,7 +33,8 @@ class Accumulator {
   Part prepare(Profile profile, const Origin& origin) const;
 
   /// Call for one input at a time, in order. Throws if it cannot be mixed with the earlier ones.
-  void admit(const Part& part, const std::string& path);
+  /// Returns whether it must be folded.
+  bool admit(Part& part, const std::string& path);
 
   /// Call for each shard after `admit`; within a shard, for one input at a time, in order.
   void fold(Part& part, size_t shard);
@@ -49,6 +51,8 @@ class Accumulator {
     size_t inputs = 0;
     std::string path;
   };
+
+  void join_properties(const Part& part, const std::string& path);
 
   Profile result_;
   std::vector<Shard> shards_;

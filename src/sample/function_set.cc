@@ -23,7 +23,7 @@ Function* FunctionSet::find(NameId name, std::span<const Frame> callers) {
   for (auto [match, end] = index_by_hash_.equal_range(key_hash(name, callers)); match != end;
        ++match) {
     Function& known = functions_[match->second];
-    if (known.name() == name && std::ranges::equal(known.callers, callers)) return &known;
+    if (known.has_key(name, callers)) return &known;
   }
   return nullptr;
 }

@@ -11,6 +11,12 @@
 
 namespace profmill::sample {
 
+std::string_view addressing(const Properties& properties) {
+  if (properties.contexts)
+    return properties.probes ? "contexts and pseudo-probes" : "contexts and line offsets";
+  return properties.probes ? "pseudo-probes without contexts" : "line offsets without contexts";
+}
+
 bool key_less(const Function& a, const Function& b, const NameTable& names) {
   const auto frame = [](const Function& function, size_t i) {
     return i < function.callers.size() ? function.callers[i] : Frame{function.name(), {}};

@@ -39,6 +39,9 @@ struct Function {
   const Entry& root() const { return tree.front(); }
   NameId name() const { return root().name; }
   uint64_t samples() const { return root().count; }
+  bool has_key(NameId key_name, std::span<const Frame> key_callers) const {
+    return name() == key_name && std::ranges::equal(callers, key_callers);
+  }
 };
 
 /// What is true of a profile as a whole.
@@ -61,6 +64,9 @@ struct Properties {
   bool compressed_sections = false;
   bool split_layout = false;
 };
+
+/// How samples are addressed. Profiles that differ in this cannot be merged or compared.
+std::string_view addressing(const Properties& properties);
 
 struct Profile {
   std::shared_ptr<NameTable> names;

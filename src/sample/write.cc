@@ -49,7 +49,7 @@ std::vector<std::string> losses(const Profile& profile, Format format, GcovVersi
   lose(ext && properties.contexts && std::ranges::any_of(profile.functions, has_inlinee_metadata),
        "the checksums and attributes of inlinees within contexts");
   lose(!gcov && profile.gcov.working_set, "the working set");
-  lose(!(gcov && version == GcovVersion::legacy) && !profile.gcov.modules.empty(), "module groups");
+  lose((!gcov || version != GcovVersion::legacy) && !profile.gcov.modules.empty(), "module groups");
   lose(!gcov_3 && profile.gcov.has_files(), "source file names");
   lose(!gcov_3 &&
            std::ranges::any_of(profile.functions,

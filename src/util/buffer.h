@@ -56,6 +56,12 @@ class Buffer {
     commit(static_cast<size_t>(end - start));
   }
 
+  /// The size as ULEB128, and the bytes.
+  void append_string(std::string_view bytes) {
+    append_uleb(bytes.size());
+    append(bytes);
+  }
+
   void append_decimal(uint64_t value) {
     char* const start = spare(20);
     commit(static_cast<size_t>(std::to_chars(start, start + 20, value).ptr - start));

@@ -71,6 +71,9 @@ class ByteCursor {
     return items;
   }
 
+  /// The size as ULEB128, and the bytes.
+  std::string_view string(const char* field) { return bytes(uleb(field), field); }
+
   std::string_view c_string(const char* field) {
     const size_t size = rest().find('\0');
     if (size == std::string_view::npos) [[unlikely]]

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
+
+#include "profmill/job.h"
 
 namespace profmill {
 
@@ -33,6 +36,17 @@ inline uint64_t saturating_multiply(uint64_t a, uint64_t b, bool& saturated) {
 
 inline uint64_t saturate(Uint128 value) {
   return value > max_count ? max_count : static_cast<uint64_t>(value);
+}
+
+/// `part` over `whole`; 0 if that is 0.
+template <class Part, class Whole>
+double fraction(Part part, Whole whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// Compares `part` of `whole` with `share`, exactly.
+inline std::strong_ordering compare_share(Uint128 part, Uint128 whole, Percent share) {
+  return part * Percent::whole <=> whole * share.billionths;
 }
 
 }  // namespace profmill

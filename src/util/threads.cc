@@ -1,13 +1,14 @@
 #include "util/threads.h"
 
 #include <tbb/global_control.h>
-#include <tbb/info.h>
 #include <tbb/task_arena.h>
+
+#include "util/machine.h"
 
 namespace profmill {
 
 void with_threads(size_t threads, const std::function<void()>& work) {
-  if (threads == 0) threads = static_cast<size_t>(tbb::info::default_concurrency());
+  if (threads == 0) threads = this_machine().cores;
   // The arena alone cannot have more threads than there are cores.
   const tbb::global_control parallelism(tbb::global_control::max_allowed_parallelism, threads);
   // As much as the main thread has: walks of deep trees and the demangler recurse.

@@ -1,0 +1,65 @@
+#include "cli/progress.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "cli/console.h"
+#include "profmill/run.h"
+#include "util/counts.h"
+#include "util/strings.h"
+
+namespace profmill::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+std::string minutes(double seconds) {
+  const auto whole = static_cast<uint64_t>(seconds + 0.5);
+  return fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+std::string describe(const Progress& progress, double seconds) {
+  const uint64_t inputs = progress.inputs;
+  const uint64_t total = progress.total_inputs;
+  if (total == 0) return fmt::format("Listing the inputs, {} so far", minutes(seconds));
+  const std::string done =
+      fmt::format("{} of {}, {:.1f} MiB/s", with_commas(inputs), count_of(total, "input"),
+                  static_cast<double>(progress.bytes) / (1 << 20) / seconds);
+  if (inputs == total) return done + ", finishing";
+  // Pipes have no size.
+  const double share = progress.bytes < progress.total_bytes
+                           ? fraction(progress.bytes.load(), progress.total_bytes.load())
+                           : fraction(inputs, total);
+  return fmt::format("{}, {} left", done,
+                     share == 0 ? "?:??" : minutes(seconds * (1 - share) / share));
+}
+
+void watch(const std::stop_token& finished, const Progress& progress) {
+  const Clock::time_point start = Clock::now();
+  const bool live = shows_status();
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any alarm;
+  for (auto pause = live ? 500ms : 2s;
+       !alarm.wait_for(lock, finished, pause, [&] { return finished.stop_requested(); });
+       pause = live ? 200ms : 10s) {
+    (live ? show_status : log_progress)(
+        describe(progress, std::chrono::duration<double>(Clock::now() - start).count()));
+  }
+  show_status("");
+}
+
+}  // namespace
+
+Outcome run_with_progress(const Job& job) {
+  Progress progress;
+  const std::jthread watcher(watch, std::cref(progress));
+  return run(job, progress);
+}
+
+}  // namespace profmill::cli

@@ -1,0 +1,102 @@
+#include "sample/compare.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "sample/function_set.h"
+#include "sample/rewrite.h"
+#include "util/fail.h"
+#include "util/parallel.h"
+
+namespace profmill::sample {
+namespace {
+
+uint64_t sum_of_lines(const Entry& subtree) {
+  uint64_t sum = 0;
+  for (const Entry& entry : std::span(&subtree, subtree.size())) {
+    if (entry.kind == Kind::line) sum = saturating_add(sum, entry.count);
+  }
+  return sum;
+}
+
+/// An inlinee that only one side has counts as a single pair.
+void pair_counts(const Entry& old_function, const Entry& new_function, const NameTable& names,
+                 FunctionPair& pair) {
+  auto next = children(new_function).begin();
+  const auto end = children(new_function).end();
+  for (const Entry& old_child : children(old_function)) {
+    for (; next != end && precedes(*next, old_child, names); ++next)
+      pair.add_counts(0, sum_of_lines(*next));
+    if (next == end || !same_key(*next, old_child)) {
+      pair.add_counts(sum_of_lines(old_child), 0);
+    } else if (old_child.kind == Kind::function) {
+      pair_counts(old_child, *next++, names, pair);
+    } else {
+      pair.add_counts(sum_of_lines(old_child), sum_of_lines(*next++));
+    }
+  }
+  for (; next != end; ++next) pair.add_counts(0, sum_of_lines(*next));
+}
+
+struct Match {
+  const Function* old_function = nullptr;
+  const Function* new_function = nullptr;
+};
+
+std::vector<Match> match_functions(const Profile& old_profile, const Profile& new_profile) {
+  std::vector<Match> matches;
+  std::unordered_multimap<size_t, size_t> by_hash;
+  for (const Function& function : old_profile.functions) {
+    by_hash.emplace(key_hash(function.name(), function.callers), matches.size());
+    matches.push_back({.old_function = &function});
+  }
+  for (const Function& function : new_profile.functions) {
+    const auto [first, last] = by_hash.equal_range(key_hash(function.name(), function.callers));
+    const auto known = std::find_if(first, last, [&](const auto& candidate) {
+      return old_profile.functions[candidate.second].has_key(function.name(), function.callers);
+    });
+    (known != last ? matches[known->second] : matches.emplace_back()).new_function = &function;
+  }
+  return matches;
+}
+
+bool has_plain_names(const Profile& profile) {
+  return !profile.functions.empty() && !profile.names->is_hash(profile.functions.front().name());
+}
+
+Profile hashed(Profile profile) {
+  hash_names(profile);
+  return profile;
+}
+
+}  // namespace
+
+Comparison compare(const Profile& old_profile, const Profile& new_profile) {
+  if (!old_profile.functions.empty() && !new_profile.functions.empty()) {
+    if (addressing(old_profile.properties) != addressing(new_profile.properties)) {
+      fail("a profile with {} cannot be compared with one with {}",
+           addressing(old_profile.properties), addressing(new_profile.properties));
+    }
+    if (has_plain_names(old_profile) && !has_plain_names(new_profile))
+      return compare(hashed(old_profile), new_profile);
+    if (!has_plain_names(old_profile) && has_plain_names(new_profile))
+      return compare(old_profile, hashed(new_profile));
+  }
+  const NameTable& names = *new_profile.names;
+  const std::vector<Match> matches = match_functions(old_profile, new_profile);
+  std::vector<FunctionPair> pairs(matches.size());
+  for_each_index(matches.size(), 32, [&](size_t i) {
+    const auto [old_function, new_function] = matches[i];
+    FunctionPair& pair = pairs[i];
+    pair = {.name = key_text(old_function != nullptr ? *old_function : *new_function, names),
+            .in_old = old_function != nullptr,
+            .in_new = new_function != nullptr};
+    if (pair.in_old) pair.old_samples = sum_of_lines(old_function->root());
+    if (pair.in_new) pair.new_samples = sum_of_lines(new_function->root());
+    if (pair.in_old && pair.in_new)
+      pair_counts(old_function->root(), new_function->root(), names, pair);
+  });
+  return Comparison(std::move(pairs));
+}
+
+}  // namespace profmill::sample

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "profile/comparison.h"
+#include "sample/profile.h"
+
+namespace profmill::sample {
+
+/// Pairs line counts by function, inline path and location. The profiles must share a name table.
+/// Throws if only one has contexts or probes.
+Comparison compare(const Profile& old_profile, const Profile& new_profile);
+
+}  // namespace profmill::sample

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+
+namespace profmill {
+
+/// What this process may use: the hardware, less any limits of its control groups.
+struct Machine {
+  size_t cores = 1;
+  uint64_t memory = 0;
+};
+
+/// `root` is where `proc` and `sys` are.
+Machine measure_machine(const std::filesystem::path& root = "/");
+
+/// Measured once.
+const Machine& this_machine();
+
+}  // namespace profmill
