@@ -18,7 +18,7 @@ std::optional<std::string> check_inputs(const std::vector<InputRecord>& inputs,
   const uint64_t invalid = count(InputRecord::Status::invalid);
   if (valid == 0)
     return invalid == 0 ? "no input is left after choosing among the files" : "no input is valid";
-  const std::string finding =
+  std::string finding =
       fmt::format("{} of {} {} invalid", with_commas(invalid), count_of(valid + invalid, "input"),
                   invalid == 1 ? "is" : "are");
   if (invalid > 0 && !failures.skips_invalid()) return finding;

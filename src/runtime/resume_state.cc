@@ -30,9 +30,9 @@ std::string checksum_of(std::string_view bytes) {
 }  // namespace
 
 ResumeState::ResumeState(const Batch& batch, bool read_only, std::vector<std::string>& warnings)
-    : folder_(batch.folder), journal_path_(folder_ / state_folder / "state") {
+    : force_(batch.force), folder_(batch.folder), journal_path_(folder_ / state_folder / "state") {
   if (!read_only) lock();
-  const bool whole = read(batch.force, warnings);
+  const bool whole = read(warnings);
   if (read_only) return;
   io::remove_abandoned_temporaries(folder_);
   if (!whole) rewrite();
@@ -50,18 +50,18 @@ void ResumeState::lock() {
   }
 }
 
-bool ResumeState::read(bool force, std::vector<std::string>& warnings) {
+bool ResumeState::read(std::vector<std::string>& warnings) {
   if (!io::identity_of(journal_path_)) return false;
   const Buffer bytes = io::read_file(journal_path_);
   std::string_view rest = bytes.view();
   const std::optional<uint64_t> version =
       consume(rest, magic) ? parse_number(take_until(rest, "\n")) : std::nullopt;
-  if (version > format_version && !force) {
+  if (version > format_version && !force_) {
     fail("{}: a newer profmill wrote this state, in version {}; --force starts afresh",
          journal_path_, version.value_or(0));
   }
   if (version != format_version) {
-    if (!force)
+    if (!force_)
       warnings.push_back(
           fmt::format("{} is damaged, so every output is made again", journal_path_));
     return false;
@@ -104,7 +104,7 @@ std::string ResumeState::content_of(const std::string& file) const {
 std::optional<Ledger> ResumeState::find(const std::string& name,
                                         const std::string& fingerprint) const {
   const auto found = records_.find(name);
-  if (found == records_.end()) return std::nullopt;
+  if (force_ || found == records_.end()) return std::nullopt;
   const Record& record = found->second;
   if (record.fingerprint != fingerprint || record.content != content_of(record.file))
     return std::nullopt;

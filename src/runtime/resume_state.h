@@ -42,11 +42,12 @@ class ResumeState {
 
   void lock();
   /// Returns whether the journal can be appended to as it is.
-  bool read(bool force, std::vector<std::string>& warnings);
+  bool read(std::vector<std::string>& warnings);
   void rewrite();
   std::string content_of(const std::string& file) const;
   static std::string encode(const std::string& name, const Record& record);
 
+  bool force_;
   std::filesystem::path folder_;
   std::string journal_path_;
   io::Descriptor lock_;

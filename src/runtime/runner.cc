@@ -48,9 +48,8 @@ bool Runner::needs_work(size_t output) {
 
   const std::optional<std::string>& fingerprint = outputs_[output].fingerprint =
       output_fingerprint(options_fingerprint_, planned);
-  std::optional<Ledger> stored = fingerprint && !context_.job.batch->force
-                                     ? state_->find(planned.name, *fingerprint)
-                                     : std::nullopt;
+  std::optional<Ledger> stored =
+      fingerprint ? state_->find(planned.name, *fingerprint) : std::nullopt;
   if (!stored) return true;
   // The inputs may have moved since.
   for (size_t i = 0; i < ledger.inputs.size(); ++i)

@@ -25,7 +25,7 @@ std::optional<uint64_t> number_in(const fs::path& file, int index = 0) {
 }
 
 void limit_cores(Machine& machine, std::optional<uint64_t> quota, std::optional<uint64_t> period) {
-  if (quota && period > 0)
+  if (quota && period && *period > 0)
     machine.cores = std::clamp<size_t>((*quota + *period - 1) / *period, 1, machine.cores);
 }
 
