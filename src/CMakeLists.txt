@@ -7,6 +7,15 @@ target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
   Boost::iostreams fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries TBB::tbb ${iberty})
 
+# The HTML report's style and script ship inside the library.
+foreach(asset css js)
+  set(file ${CMAKE_CURRENT_SOURCE_DIR}/report/assets/report.${asset})
+  file(READ ${file} report_${asset})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(report/assets/assets.h.in generated/report_assets.h @ONLY)
+target_include_directories(profmill_library SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(profmill ${program_sources})
 set_target_properties(profmill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

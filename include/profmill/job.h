@@ -129,6 +129,19 @@ struct Reading {
   std::optional<std::string> remapping_file;
 };
 
+struct Share {
+  std::string source;
+  /// If every source has one, they are relative and need not add up to 100%.
+  Percent part;
+};
+
+struct Merging {
+  /// Scales each source so that it gives its share of the samples.
+  std::vector<Share> shares;
+  /// Moves counts from older spellings of a name to the last input's.
+  bool match_renamed = false;
+};
+
 /// What to do with calling contexts whose total is below the cold threshold.
 struct ColdContexts {
   bool trim = false;
@@ -165,10 +178,20 @@ struct Passes {
   bool remove_call_targets = false;
   /// Keeps this many of each line's hottest call targets.
   std::optional<size_t> max_call_targets;
+};
+
+/// Applied after the passes, in the order of the fields.
+struct Budgets {
   /// Keeps this many of the hottest functions.
   std::optional<size_t> keep;
+  /// Keeps the fewest functions that hold this share of the samples that are left.
+  std::optional<Percent> keep_samples;
   /// Keeps the most functions with which the output has at most this many bytes.
-  std::optional<uint64_t> output_size_limit;
+  std::optional<uint64_t> output_size;
+  /// Spends each so that the worst-off source keeps as much as it can.
+  bool fair = false;
+
+  bool any() const { return keep || keep_samples || output_size; }
 };
 
 /// What a result must meet to be written.
@@ -219,13 +242,18 @@ struct Job {
   Selection selection;
   Failures failures;
   Reading reading;
+  Merging merging;
   Passes passes;
+  Budgets budgets;
   Gates gates;
   Encoding encoding;
   /// `-` is standard output. With none, only the ledger is made.
   std::optional<std::string> output;
   /// In place of `output`.
   std::optional<Batch> batch;
+
+  /// Patterns of the functions whose fates the ledger is to list.
+  std::vector<std::string> explain;
 
   /// 0 uses every core that the process may.
   size_t threads = 0;

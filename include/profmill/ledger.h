@@ -32,22 +32,60 @@ struct InputRecord {
   std::string error;
 };
 
-struct Step {
-  std::string name;
-  Change functions;
-  Change samples;
-};
-
 struct SourceRecord {
   std::string name;
   /// The functions that it gave to, and those of them that no other source gave to.
   Change functions;
   Change exclusive_functions;
-  /// `after` is what it gave to the functions that remain.
+  /// `after` is what it gave to the functions that remain. Where a pass changes a function's total,
+  /// its sources share the change in proportion.
   Change samples;
+  Change calls;
 };
 
-/// Records that could not be added, because an earlier input had another checksum for them.
+struct Step {
+  std::string name;
+  Change functions;
+  Change samples;
+  Change call_targets;
+  Change calls;
+  /// Their samples and calls add up to the step's.
+  std::vector<SourceRecord> sources;
+};
+
+struct SourceSamples {
+  std::string source;
+  uint64_t samples = 0;
+};
+
+/// What became of a function. Its figures are from before the first pass.
+struct Fate {
+  std::string name;
+  /// 1 is the hottest.
+  uint64_t rank = 0;
+  uint64_t samples = 0;
+  std::vector<SourceSamples> sources;
+  /// The step's name; empty if the function was kept.
+  std::string removed_by;
+  /// In a batch's totals, the output that it was meant for.
+  std::string output;
+};
+
+/// What a budget of this many functions would keep; in a batch, of this many per output.
+struct CurvePoint {
+  uint64_t functions = 0;
+  uint64_t samples = 0;
+  double worst_retained = 0;
+};
+
+struct Renamed {
+  /// Older spellings whose counts were moved, and those that were left because of doubt.
+  uint64_t names = 0;
+  uint64_t ambiguous = 0;
+};
+
+/// Records that could not be added, because an earlier input had another checksum or shape for
+/// them.
 struct Conflicts {
   uint64_t records = 0;
   uint64_t samples = 0;
@@ -77,10 +115,21 @@ struct Ledger {
   std::vector<InputRecord> inputs;
   Change functions;
   Change samples;
+  /// How many call targets there are, and the sum of their counts.
+  Change call_targets;
+  Change calls;
   std::vector<Step> steps;
   std::vector<SourceRecord> sources;
   /// Functions that two or more sources gave to.
   Change shared_functions;
+
+  /// The hottest functions that are gone, and those that the job asked about.
+  std::vector<Fate> dropped;
+  std::vector<Fate> explained;
+  /// As the profile stood before the budgets, and how many functions those kept.
+  std::vector<CurvePoint> curve;
+  std::optional<uint64_t> budget;
+  std::optional<Renamed> renamed;
 
   /// From 0 to 1, if there is a baseline.
   std::optional<double> baseline_similarity;
@@ -94,6 +143,8 @@ struct Ledger {
     status = verdict;
     error = std::move(reason);
   }
+
+  uint64_t count(InputRecord::Status of_status) const;
 
   /// For each source, the part of all samples that it gave, before the passes.
   std::vector<double> shares() const;

@@ -28,6 +28,7 @@ std::span<const Command> commands();
 Exit merge_command(Settings& settings);
 Exit batch_command(Settings& settings);
 Exit run_command(Settings& settings);
+Exit diff_command(Settings& settings);
 Exit show_command(Settings& settings);
 Exit remove_cold_functions_command(Settings& settings);
 Exit remove_indirect_calls_command(Settings& settings);

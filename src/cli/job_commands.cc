@@ -9,7 +9,7 @@
 #include "cli/values.h"
 #include "io/output_file.h"
 #include "profmill/run.h"
-#include "report/json.h"
+#include "report/forms.h"
 #include "report/terminal.h"
 
 namespace profmill::cli {
@@ -27,12 +27,13 @@ Job assemble(const Settings& settings, const ReadList& read_list) {
   append(settings.weighted_inputs);
   for (const std::string& list : settings.input_lists) append(read_list(list));
   append(settings.source_inputs);
-  if (!job.batch && !job.output && settings.reports.empty()) job.output = io::standard_stream;
+  if (!job.batch && !job.output && settings.reports.empty() && job.explain.empty())
+    job.output = io::standard_stream;
   return job;
 }
 
 void check_report_path(const std::string& report, const Job& job) {
-  if (!report.ends_with(".json")) fail<UsageError>("--report: {} must end in .json", report);
+  report::form_of(report);
   const std::optional<io::FileIdentity> old_report = io::identity_of(report);
   const auto normal = [](const std::string& path) {
     return std::filesystem::absolute(path).lexically_normal();
@@ -89,10 +90,12 @@ Exit run_job(const Settings& settings) {
   const Outcome outcome = run_with_progress(job);
   if (outcome.outputs || outcome.ledger.status != Ledger::Status::failed)
     log_progress(report::retention_summary(outcome));
+  if (!job.explain.empty() && outcome.ledger.functions.before > 0)
+    log_requested(report::explanations(outcome.ledger));
   const Exit exit = conclude(outcome, settings);
-  for (io::OutputFile& file : reports) {
-    file.write(report::to_json(outcome));
-    file.commit();
+  for (size_t i = 0; i < reports.size(); ++i) {
+    reports[i].write(report::form_of(settings.reports[i])(outcome));
+    reports[i].commit();
   }
   return exit;
 }

@@ -35,6 +35,9 @@ std::vector<Option> input_options() {
                         [](Settings& s, Value v) { s.source_inputs.push_back(parse_source(v)); })),
       word({"source-by"}, "REGEX", "Label each file by the first group in its path",
            SETTING(job.selection.source_by)),
+      repeatable(
+          custom({"share"}, text, "NAME=N", "Scale the source so that it gives N% of the samples",
+                 [](Settings& s, Value v) { s.job.merging.shares.push_back(parse_share(v)); })),
       words({"include"}, "GLOB", "Of folders and archives, read only the files that match",
             SETTING(job.selection.include)),
       words({"exclude"}, "GLOB", "Leave out the files that match", SETTING(job.selection.exclude)),
@@ -54,6 +57,8 @@ std::vector<Option> input_options() {
                  s.job.failures.max_invalid = parse_whole(v, 0);
                }
              }),
+      flag({"match-renamed"}, "Move counts from older spellings of a name to the last input's",
+           SETTING(job.merging.match_renamed)),
       path({"remapping-file", "r"}, "FILE", "Rename by lines of OLD NEW",
            SETTING(job.reading.remapping_file)),
       flag({"drop-profile-symbol-list"}, "Ignore the inputs' symbol lists",
@@ -120,12 +125,16 @@ std::vector<Option> pass_options() {
       number({"max-call-targets"}, 0, "Keep the N hottest call targets of each line",
              SETTING(job.passes.max_call_targets)),
       number({"keep"}, 1, "Keep the N hottest functions; ties go by name",
-             SETTING(job.passes.keep)),
+             SETTING(job.budgets.keep)),
+      share({"keep-samples"}, "Keep the fewest functions that hold this share of the samples",
+            SETTING(job.budgets.keep_samples)),
       custom({"output-size-limit"}, quantity, "SIZE",
              "Keep the most functions that fit; 0 is no limit",
              [](Settings& s, Value v) {
-               if (const uint64_t limit = parse_size(v)) s.job.passes.output_size_limit = limit;
+               if (const uint64_t limit = parse_size(v)) s.job.budgets.output_size = limit;
              }),
+      flag({"fair"}, "Spend the budget so that the worst-off source keeps as much as it can",
+           SETTING(job.budgets.fair)),
   };
 }
 
@@ -208,8 +217,11 @@ std::vector<Option> gate_options() {
       flag({"allow-empty"}, "Accept a result that has no functions",
            SETTING(job.gates.allow_empty)),
       repeatable(
-          custom({"report"}, file, "FILE.json", "Write a report; without -o, write no profile",
+          custom({"report"}, file, "FILE",
+                 "Write a .json, .csv, .md or .html report; without -o, write no profile",
                  [](Settings& s, Value v) { s.reports.push_back(s.resolve(parse_path(v))); })),
+      words({"explain"}, "REGEX", "Say what became of the functions that match",
+            SETTING(job.explain)),
   };
 }
 
@@ -228,9 +240,24 @@ std::vector<Option> show_options() {
            SETTING(show.cutoffs)),
       flag({"show-prof-sym-list"}, "Dump the symbol list", SETTING(show.symbols)),
       flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
-      custom({"format", "show-format"}, text, "text|json", "The form of the output",
+  };
+}
+
+std::vector<Option> diff_options() {
+  return {
+      number({"topn"}, 0, "List N functions of each kind (10; all in JSON)", SETTING(show.top)),
+      flag({"match-renamed"}, "Give older spellings of a name the new profile's first",
+           SETTING(job.merging.match_renamed)),
+      flag({"demangle"}, "List readable C++ and Rust names", SETTING(show.demangle)),
+  };
+}
+
+std::vector<Option> listing_options() {
+  return {
+      custom({"format", "show-format"}, text, "table|json", "The form of the output",
              [](Settings& s, Value v) {
-               s.show.json = parse_choice<bool>(v, {{"text", false}, {"json", true}});
+               s.show.json =
+                   parse_choice<bool>(v, {{"table", false}, {"text", false}, {"json", true}});
              }),
       flag({"json"}, "The same as --format json", SETTING(show.json)),
       path({"output", "o"}, "FILE", "Where to write (default: standard output)",
@@ -249,7 +276,7 @@ std::vector<Option> script_options() {
 
 std::vector<Option> cold_function_options() {
   return {
-      number({"number"}, 1, "How many functions to keep (required)", SETTING(job.passes.keep)),
+      number({"number"}, 1, "How many functions to keep (required)", SETTING(job.budgets.keep)),
       path({"cwp"}, "FILE", "The field profile that went into the input", SETTING(cwp)),
       path({"benchmark"}, "FILE", "The benchmark profile that went into the input",
            SETTING(benchmark)),
@@ -285,7 +312,9 @@ const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups = {
       {"Inputs", command::jobs, input_options()},
       {"What to show", command::show, show_options()},
-      {"Reading", command::jobs | command::show, reading_options()},
+      {"What to compare", command::diff, diff_options()},
+      {"Output", command::show | command::diff, listing_options()},
+      {"Reading", command::jobs | command::show | command::diff, reading_options()},
       {"Contexts and layout", command::jobs, context_options()},
       {"Passes, in this order", command::jobs, pass_options()},
       {"Output", command::merge, merge_output_options()},

@@ -21,6 +21,7 @@ inline constexpr Commands remove_indirect_calls = 1U << 2;
 inline constexpr Commands show = 1U << 3;
 inline constexpr Commands batch = 1U << 4;
 inline constexpr Commands run = 1U << 5;
+inline constexpr Commands diff = 1U << 6;
 inline constexpr Commands jobs = merge | batch;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;
 inline constexpr Commands all = ~Commands{0};

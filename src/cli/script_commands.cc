@@ -51,7 +51,7 @@ void log_sources(const Ledger& ledger) {
 
 Exit remove_cold_functions_command(Settings& settings) {
   Job job = text_filter_job(settings);
-  if (!job.passes.keep) fail<UsageError>("--number is required");
+  if (!job.budgets.keep) fail<UsageError>("--number is required");
   if (settings.cwp && settings.benchmark) {
     job.inputs.push_back({.path = *settings.cwp, .source = "cwp", .labels_only = true});
     job.inputs.push_back({.path = *settings.benchmark, .source = "benchmark", .labels_only = true});

@@ -100,6 +100,20 @@ Input parse_maybe_weighted(std::string_view text) {
 
 }  // namespace
 
+Share parse_share(std::string_view text) {
+  const size_t equals = text.rfind('=');
+  if (equals == 0 || equals == std::string_view::npos)
+    fail<UsageError>("expected NAME=N, found {}", quote(text));
+  const std::string_view part = text.substr(equals + 1);
+  // Shares may be a ratio such as 300 to 100.
+  if (const std::optional<uint32_t> whole = parse_number<uint32_t>(part);
+      whole && *whole <= 10000) {
+    return {std::string(text.substr(0, equals)), {*whole * (Percent::whole / 100)}};
+  }
+  return {std::string(text.substr(0, equals)),
+          parse_percent(fmt::format("{}{}", part, part.ends_with('%') ? "" : "%"))};
+}
+
 Input parse_source(std::string_view text) {
   const size_t equals = text.find('=');
   if (equals == 0 || equals == std::string_view::npos) {

@@ -39,6 +39,9 @@ unsigned parse_gcc_release(std::string_view text);
 /// `W,PATH`.
 Input parse_weighted_input(std::string_view text);
 
+/// `NAME=75` or `NAME=12.5%`.
+Share parse_share(std::string_view text);
+
 /// `NAME=[W,]PATH`.
 Input parse_source(std::string_view text);
 

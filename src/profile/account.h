@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include <boost/container/small_vector.hpp>
@@ -27,26 +28,46 @@ struct Incidents {
   void add(const Incidents& other);
 };
 
+/// What the ledger counts in a function.
+struct Measure {
+  uint64_t samples = 0;
+  uint64_t call_targets = 0;
+  /// The sum of the call targets' counts.
+  uint64_t calls = 0;
+};
+
 struct Contribution {
   uint32_t source = 0;
   uint64_t samples = 0;
+  uint64_t calls = 0;
 };
+
+using Contributions = boost::container::small_vector<Contribution, 1>;
 
 /// The bookkeeping that travels with a function, in every kind of profile.
 struct Account {
+  static constexpr uint32_t unranked = std::numeric_limits<uint32_t>::max();
+
   /// By rising source.
-  boost::container::small_vector<Contribution, 1> contributions;
+  Contributions contributions;
+  /// As of the last `settle`.
+  Measure measure;
   /// The position of the earliest input that had the function.
   uint32_t first_input = 0;
+  /// Its place before the first pass, from 0, by which the ledger knows it.
+  uint32_t rank = unranked;
   /// Those that the ledger has not collected yet.
   Incidents incidents;
 
   /// Starts the account of a function that was just read.
-  void open(const Origin& origin, uint64_t samples);
-  void add_contributions(const Account& other);
+  void open(const Origin& origin, const Measure& given);
 
-  /// Changes the contributions in proportion, so that they add up to `samples` exactly.
-  void rescale(uint64_t samples);
+  /// Call when another function's counts are added to this one's.
+  void absorb(const Account& other);
+
+  /// Notes what the function holds now, and changes the contributions in proportion so that they
+  /// add up to that exactly.
+  void settle(const Measure& now);
 };
 
 }  // namespace profmill

@@ -28,6 +28,10 @@ std::string_view name_of(Ledger::Status status) {
   return "";
 }
 
+uint64_t Ledger::count(InputRecord::Status of_status) const {
+  return static_cast<uint64_t>(std::ranges::count(inputs, of_status, &InputRecord::status));
+}
+
 std::vector<double> Ledger::shares() const {
   double all = 0;
   for (const SourceRecord& source : sources) all += static_cast<double>(source.samples.before);

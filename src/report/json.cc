@@ -1,6 +1,6 @@
-#include "report/json.h"
-
+#include "report/forms.h"
 #include "report/json_values.h"
+#include "util/demangle.h"
 #include "util/strings.h"
 
 namespace profmill::report {
@@ -22,10 +22,43 @@ Json json_of(const InputRecord& input) {
   return json;
 }
 
+Json json_of(const SourceRecord& source) {
+  return {{"name", as_utf8(source.name)},
+          {"functions", json_of(source.functions)},
+          {"exclusive_functions", json_of(source.exclusive_functions)},
+          {"samples", json_of(source.samples)},
+          {"calls", json_of(source.calls)}};
+}
+
 Json json_of(const Step& step) {
   return {{"name", step.name},
           {"functions", json_of(step.functions)},
-          {"samples", json_of(step.samples)}};
+          {"samples", json_of(step.samples)},
+          {"call_targets", json_of(step.call_targets)},
+          {"calls", json_of(step.calls)},
+          {"sources",
+           array_of(step.sources, [](const SourceRecord& source) { return json_of(source); })}};
+}
+
+Json json_of(const Fate& fate) {
+  Json json = {{"name", as_utf8(fate.name)},
+               {"demangled", as_utf8(demangle_context(fate.name))},
+               {"rank", fate.rank},
+               {"samples", fate.samples},
+               {"sources", array_of(fate.sources,
+                                    [](const SourceSamples& given) {
+                                      return Json{{"name", as_utf8(given.source)},
+                                                  {"samples", given.samples}};
+                                    })},
+               {"removed_by", fate.removed_by.empty() ? Json() : Json(fate.removed_by)}};
+  if (!fate.output.empty()) json["output"] = as_utf8(fate.output);
+  return json;
+}
+
+Json json_of(const CurvePoint& point) {
+  return {{"functions", point.functions},
+          {"samples", point.samples},
+          {"worst_retained", point.worst_retained}};
 }
 
 Json json_of(const std::string& text) {
@@ -39,14 +72,8 @@ Json json_of(const std::vector<Item>& items) {
 
 Json sources_of(const Ledger& ledger) {
   const std::vector<double> shares = ledger.shares();
-  Json array = Json::array();
-  for (const SourceRecord& source : ledger.sources) {
-    array.push_back({{"name", as_utf8(source.name)},
-                     {"share", shares[array.size()]},
-                     {"functions", json_of(source.functions)},
-                     {"exclusive_functions", json_of(source.exclusive_functions)},
-                     {"samples", json_of(source.samples)}});
-  }
+  Json array = json_of(ledger.sources);
+  for (size_t i = 0; i < shares.size(); ++i) array[i]["share"] = shares[i];
   return array;
 }
 
@@ -57,6 +84,8 @@ Json report_of(const Ledger& ledger) {
   json["inputs"] = json_of(ledger.inputs);
   json["functions"] = json_of(ledger.functions);
   json["samples"] = json_of(ledger.samples);
+  json["call_targets"] = json_of(ledger.call_targets);
+  json["calls"] = json_of(ledger.calls);
   json["steps"] = json_of(ledger.steps);
   json["sources"] = sources_of(ledger);
   json["shared_functions"] = json_of(ledger.shared_functions);
@@ -64,6 +93,8 @@ Json report_of(const Ledger& ledger) {
   json["fairness"] = {{"worst_retained", fairness.worst_retained},
                       {"jain_index", fairness.jain_index}};
   if (ledger.baseline_similarity) json["baseline_similarity"] = *ledger.baseline_similarity;
+  if (ledger.renamed)
+    json["renamed"] = {{"names", ledger.renamed->names}, {"ambiguous", ledger.renamed->ambiguous}};
   json["conflicts"] = {{"records", ledger.conflicts.records},
                        {"samples", ledger.conflicts.samples}};
   json["saturated_functions"] = ledger.saturated_functions;
@@ -74,7 +105,11 @@ Json report_of(const Ledger& ledger) {
 }  // namespace
 
 std::string to_json(const Outcome& outcome) {
-  Json json = report_of(outcome.ledger);
+  const Ledger& ledger = outcome.ledger;
+  Json json = report_of(ledger);
+  json["dropped"] = json_of(ledger.dropped);
+  if (!ledger.explained.empty()) json["explained"] = json_of(ledger.explained);
+  json["curve"] = json_of(ledger.curve);
   if (outcome.outputs) json["outputs"] = array_of(*outcome.outputs, report_of);
   return json.dump(2) + "\n";
 }

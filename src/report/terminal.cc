@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -10,10 +11,6 @@
 
 namespace profmill::report {
 namespace {
-
-std::string kept(const Change& change) {
-  return fmt::format("{} of {}", with_commas(change.after), with_commas(change.before));
-}
 
 std::string source_table(const Ledger& ledger) {
   constexpr size_t longest = 15;
@@ -61,15 +58,17 @@ std::string output_listing(const Ledger& output) {
 
 std::string retention_summary(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
-  const auto inputs = [&](InputRecord::Status status) {
-    return static_cast<uint64_t>(std::ranges::count(ledger.inputs, status, &InputRecord::status));
-  };
-  std::string text = "Read " + count_of(inputs(InputRecord::Status::ok), "input");
-  if (const uint64_t invalid = inputs(InputRecord::Status::invalid))
-    text += fmt::format(", and not {} invalid", with_commas(invalid));
+  std::string text = "Read " + count_of(ledger.count(InputRecord::Status::ok), "input");
+  if (const uint64_t invalid = ledger.count(InputRecord::Status::invalid))
+    text += fmt::format(" and left out {} invalid", with_commas(invalid));
   text +=
       fmt::format("; kept {} functions and {} of {}.\n", kept(ledger.functions),
                   percent(ledger.samples.retained()), count_of(ledger.samples.before, "sample"));
+  if (ledger.renamed) {
+    text += fmt::format("Moved {} to the last input's spelling; left {} ambiguous.\n",
+                        count_of(ledger.renamed->names, "name"),
+                        with_commas(ledger.renamed->ambiguous));
+  }
   if (outcome.outputs) {
     const auto done = static_cast<uint64_t>(
         std::ranges::count(*outcome.outputs, Ledger::Status::done, &Ledger::status));
@@ -79,6 +78,26 @@ std::string retention_summary(const Outcome& outcome) {
                         printable(ledger.output), with_commas(current));
   }
   if (!ledger.steps.empty() || ledger.sources.size() > 1) text += source_table(ledger);
+  return text;
+}
+
+std::string explanations(const Ledger& ledger) {
+  constexpr size_t longest = 50;
+  if (ledger.explained.empty())
+    return "--explain: no input has such a function at the top level; it may have been inlined "
+           "everywhere.\n";
+  std::string text;
+  for (const Fate& fate : ledger.explained | std::views::take(longest)) {
+    text += fmt::format("{}{}: {}\n  rank {}{}, with {}: {}\n", printable(fate.name),
+                        fate.output.empty() ? "" : " in " + printable(fate.output),
+                        fate.removed_by.empty() ? "kept" : "removed by " + fate.removed_by,
+                        with_commas(fate.rank),
+                        fate.output.empty() ? " of " + with_commas(ledger.functions.before) : "",
+                        count_of(fate.samples, "sample"), printable(sources_text(fate)));
+  }
+  if (ledger.explained.size() > longest)
+    text += fmt::format("{} more match; a report lists them all.\n",
+                        with_commas(ledger.explained.size() - longest));
   return text;
 }
 

@@ -11,6 +11,9 @@ namespace profmill::report {
 /// of what each source retained.
 std::string retention_summary(const Outcome& outcome);
 
+/// The answer to `--explain`.
+std::string explanations(const Ledger& ledger);
+
 /// What a dry run found: each output with its inputs, and the files that are left out.
 std::string plan_listing(const Outcome& outcome);
 

@@ -41,4 +41,15 @@ std::string cutoff_table(const std::vector<CutoffRow>& cutoffs) {
   return align(rows);
 }
 
+std::string kept(const Change& change) {
+  return fmt::format("{} of {}", with_commas(change.after), with_commas(change.before));
+}
+
+std::string sources_text(const Fate& fate) {
+  std::string text;
+  for (const auto& [source, samples] : fate.sources)
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", source, with_commas(samples));
+  return text;
+}
+
 }  // namespace profmill::report

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/count_ranking.h"
+#include "profmill/ledger.h"
 
 namespace profmill::report {
 
@@ -21,5 +22,11 @@ std::string percent(double fraction);
 std::string section(std::string_view title, std::string_view lines);
 
 std::string cutoff_table(const std::vector<CutoffRow>& cutoffs);
+
+/// "20 of 30".
+std::string kept(const Change& change);
+
+/// "field 1,200, bench 30".
+std::string sources_text(const Fate& fate);
 
 }  // namespace profmill::report

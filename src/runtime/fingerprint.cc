@@ -26,10 +26,21 @@ void add(Digest& digest, const Failures& failures) {
 
 void add(Digest& digest, const Passes& passes) {
   const auto& [cold, layout, copy_to_base, keep_patterns, drop_patterns, demangle, everywhere, icf,
-               no_targets, max_targets, keep, size_limit] = passes;
+               no_targets, max_targets] = passes;
   const auto& [trim, merge, frames, threshold] = cold;
   digest.add(trim, merge, frames, threshold, layout, copy_to_base, keep_patterns, drop_patterns,
-             demangle, everywhere, icf, no_targets, max_targets, keep, size_limit);
+             demangle, everywhere, icf, no_targets, max_targets);
+}
+
+void add(Digest& digest, const Merging& merging) {
+  const auto& [shares, match_renamed] = merging;
+  digest.add(match_renamed, shares.size());
+  for (const auto& [source, part] : shares) digest.add(source, part.billionths);
+}
+
+void add(Digest& digest, const Budgets& budgets) {
+  const auto& [keep, keep_samples, output_size, fair] = budgets;
+  digest.add(keep, parts_of(keep_samples), output_size, fair);
 }
 
 void add(Digest& digest, const Gates& gates) {
@@ -52,13 +63,16 @@ std::string options_fingerprint(const JobContext& context) {
   digest.add(PROFMILL_VERSION, io::digest_of_file("/proc/self/exe"));
   add(digest, job.reading);
   add(digest, job.failures);
+  add(digest, job.merging);
   add(digest, job.passes);
+  add(digest, job.budgets);
+  digest.add(job.explain);
   add(digest, job.gates);
   add(digest, job.encoding);
   if (job.gates.baseline) digest.add(io::digest_of_file(*job.gates.baseline));
   if (job.batch) digest.add(job.batch->codec, job.batch->group_by.has_value());
-  digest.add(context.remapping.size());
-  for (const auto& [old_name, new_name] : context.remapping) digest.add(old_name, new_name);
+  digest.add(context.remapping.rules.size());
+  for (const auto& [old_name, new_name] : context.remapping.rules) digest.add(old_name, new_name);
   for (const io::ListLine& symbol : context.extra_symbols) digest.add(symbol.text);
   return digest.hex();
 }

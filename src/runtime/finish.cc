@@ -1,20 +1,43 @@
 #include "runtime/finish.h"
 
 #include "io/output_file.h"
-#include "runtime/bookkeeper.h"
+#include "profile/shares.h"
 #include "runtime/gates.h"
 #include "runtime/load.h"
 #include "runtime/output.h"
-#include "runtime/passes.h"
+#include "runtime/sample_passes.h"
 #include "sample/compare.h"
+#include "sample/function_set.h"
+#include "sample/passes/match_renamed.h"
+#include "sample/rewrite.h"
 #include "sample/write.h"
 #include "util/fail.h"
 
 namespace profmill {
 namespace {
 
+/// A batch may have thousands of outputs, and keeps these lists for all of them.
+size_t dropped_functions_to_list(const Job& job) {
+  if (!job.batch) return 1000;
+  return job.batch->group_by ? 200 : 10;
+}
+
+template <class Profile>
+void apply_shares(Profile& profile, const JobContext& context, const Ledger& ledger) {
+  const StageClock::Timer timer(context.clock, "share");
+  const std::vector<Scale> scales =
+      scales_for(context.job.merging.shares, ledger.sources, accounts_of(profile));
+  for_each_item(profile.functions, [&](auto& function) {
+    if (function.account.contributions.empty()) return;
+    scale_counts(function, scales[function.account.contributions.front().source]);
+    function.account.settle(measure_of(function));
+  });
+  join_sources(profile);
+}
+
 /// The profile is compared as it will be written, since that is what the baseline once was.
-std::optional<std::string> check_baseline(const sample::Profile& profile, const JobContext& context,
+template <class Profile>
+std::optional<std::string> check_baseline(const Profile& profile, const JobContext& context,
                                           Ledger& ledger) {
   const Job& job = context.job;
   const std::optional<std::string> baseline = baseline_for(job, ledger.output);
@@ -25,9 +48,11 @@ std::optional<std::string> check_baseline(const sample::Profile& profile, const 
     return std::nullopt;
   }
   const StageClock::Timer timer(context.clock, "baseline");
-  const LoadedProfile old =
+  LoadedProfile old =
       load_profile(*baseline, {.max_input_size = job.reading.max_input_size}, profile.names);
   try {
+    if (job.merging.match_renamed && !profile.properties.hashed)
+      respell(old.profile, used_names(profile));
     return check_similarity(
         ledger.baseline_similarity.emplace(compare(old.profile, profile).similarity), *baseline,
         *job.gates.min_overlap);
@@ -36,14 +61,10 @@ std::optional<std::string> check_baseline(const sample::Profile& profile, const 
   }
 }
 
-void make_output(sample::Profile& profile, const JobContext& context, const OutputHints& hints,
-                 Bookkeeper& books, Ledger& ledger) {
+template <class Profile>
+void gate_and_write(Profile& profile, const Destination& to, const JobContext& context,
+                    Ledger& ledger) {
   const Job& job = context.job;
-  const Destination to =
-      destination_for(job, hints.name, profile.properties.format, hints.codec_of_input);
-  ledger.output = to.path;
-  run_passes(profile, context, to, books);
-
   std::optional<std::string> refusal = check_figures(ledger, job.gates);
   if (!refusal && (!to.path.empty() || job.encoding.format)) {
     const StageClock::Timer timer(context.clock, "fit");
@@ -58,20 +79,34 @@ void make_output(sample::Profile& profile, const JobContext& context, const Outp
   write_output(profile, to);
 }
 
-}  // namespace
-
-void finish_output(sample::Profile profile, const JobContext& context, const OutputHints& hints,
-                   Ledger& ledger) {
-  settle_names(profile, context, ledger.warnings);
-  Bookkeeper books(profile, ledger, context.clock);
+template <class Profile>
+void finish(Profile& profile, Provenance& from, const JobContext& context, Ledger& ledger) {
+  const Job& job = context.job;
+  std::optional<Steps<Profile>> steps;
   try {
-    make_output(profile, context, hints, books, ledger);
+    const Destination to =
+        destination_for(job, from.name, profile.properties.format, from.codec_of_input);
+    ledger.output = to.path;
+    if (!job.merging.shares.empty()) apply_shares(profile, context, ledger);
+    settle_names(profile, std::move(from.latest_names), context, ledger);
+    run_passes(profile, context, steps.emplace(profile, context, ledger));
+    steps->apply_budgets(to);
+    gate_and_write(profile, to, context, ledger);
+    steps->books().collect_incidents(accounts_of(profile));
   } catch (const Error& error) {
     ledger.stop(Ledger::Status::failed, error.what());
     ledger.wrong_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
-    profile.functions.clear();  // a pass may have stopped halfway
   }
-  books.close();
+  if (steps) steps->books().close(dropped_functions_to_list(job), context.explained);
+}
+
+}  // namespace
+
+void finish_output(sample::Profile profile, Provenance from, const JobContext& context,
+                   Ledger& ledger) {
+  // The ledger needs the names even if a pass stops while it has taken the profile apart.
+  const std::shared_ptr<NameTable> names = profile.names;
+  finish(profile, from, context, ledger);
 }
 
 }  // namespace profmill

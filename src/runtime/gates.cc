@@ -9,13 +9,9 @@
 
 namespace profmill {
 
-std::optional<std::string> check_inputs(const std::vector<InputRecord>& inputs,
-                                        const Failures& failures) {
-  const auto count = [&](InputRecord::Status status) {
-    return static_cast<uint64_t>(std::ranges::count(inputs, status, &InputRecord::status));
-  };
-  const uint64_t valid = count(InputRecord::Status::ok);
-  const uint64_t invalid = count(InputRecord::Status::invalid);
+std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& failures) {
+  const uint64_t valid = ledger.count(InputRecord::Status::ok);
+  const uint64_t invalid = ledger.count(InputRecord::Status::invalid);
   if (valid == 0)
     return invalid == 0 ? "no input is left after choosing among the files" : "no input is valid";
   std::string finding =

@@ -11,8 +11,7 @@ namespace profmill {
 
 // Each of these returns why the result is not good enough, or nothing.
 
-std::optional<std::string> check_inputs(const std::vector<InputRecord>& inputs,
-                                        const Failures& failures);
+std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& failures);
 
 std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gates);
 

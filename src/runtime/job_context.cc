@@ -39,6 +39,7 @@ void check_passes(const Passes& passes) {
 
 void check_patterns(const Job& job) {
   const NameFilter filter(job.passes);
+  const std::vector<Pattern> explained(job.explain.begin(), job.explain.end());
   for (const std::optional<std::string>& source :
        {job.selection.source_by, job.batch ? job.batch->group_by : std::nullopt}) {
     if (source) const Pattern pattern(*source);
@@ -51,6 +52,13 @@ void check(const Job& job) {
   check_inputs(job);
   check_passes(job.passes);
   check_patterns(job);
+  require(!job.budgets.fair || job.budgets.any(),
+          "--fair needs a budget: --keep, --keep-samples or --output-size-limit");
+  for (const Share& share : job.merging.shares) {
+    require(share.part.billionths > 0, "a share must be above 0");
+    require(std::ranges::count(job.merging.shares, share.source, &Share::source) == 1,
+            "--share names a source twice");
+  }
   require(job.gates.baseline.has_value() == job.gates.min_overlap.has_value(),
           "give both --baseline and --min-overlap, or neither");
   require(!job.batch || !job.batch->folder.empty(), "a batch needs --out-dir");
@@ -59,9 +67,12 @@ void check(const Job& job) {
 }
 
 JobContext::JobContext(const Job& given, StageClock& stage_clock)
-    : job(given), clock(stage_clock), filter(job.passes) {
+    : job(given),
+      clock(stage_clock),
+      filter(job.passes),
+      explained(job.explain.begin(), job.explain.end()) {
   check(job);
-  if (job.reading.remapping_file) remapping = sample::read_remapping(*job.reading.remapping_file);
+  if (job.reading.remapping_file) remapping = read_remapping(*job.reading.remapping_file);
   if (job.encoding.symbols_file) extra_symbols = io::read_list(*job.encoding.symbols_file);
 }
 

@@ -5,8 +5,8 @@
 
 #include "io/file.h"
 #include "profile/name_filter.h"
+#include "profile/remapping.h"
 #include "profmill/job.h"
-#include "sample/passes/remap.h"
 #include "util/stage_clock.h"
 
 namespace profmill {
@@ -19,7 +19,8 @@ struct JobContext {
   const Job& job;
   StageClock& clock;
   NameFilter filter;
-  sample::Remapping remapping;
+  std::vector<Pattern> explained;
+  Remapping remapping;
   std::vector<io::ListLine> extra_symbols;
 };
 

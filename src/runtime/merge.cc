@@ -14,7 +14,7 @@ Merge::Merge(const JobContext& context, const PlannedOutput& plan, size_t shards
     : context_(context),
       plan_(plan),
       ledger_(ledger),
-      accumulator_(plan.inputs.size() == 1 ? 0 : shards) {
+      accumulator_(plan.inputs.size() == 1 ? 0 : shards, !context.job.merging.shares.empty()) {
   std::map<std::string_view, uint32_t> source_numbers;
   for (const PlannedInput* input : plan.inputs) {
     Origin origin{.position = static_cast<uint32_t>(inputs_.size()),
@@ -40,6 +40,7 @@ void Merge::load(size_t input) {
     loaded.part = accumulator_.prepare(sample::read_profile(decoded.stream, accumulator_.names(),
                                                             context_.job.reading, loaded.warnings),
                                        loaded.origin);
+    if (context_.job.merging.match_renamed) loaded.names = distinct_names(loaded.part->profile);
   } catch (const Error& error) {
     loaded.error = error.what();
   }
@@ -61,12 +62,23 @@ bool Merge::admit(size_t input) {
   try {
     const bool must_fold = accumulator_.admit(*loaded.part, path);
     record.status = InputRecord::Status::ok;
+    if (!latest_ || is_newer(input, *latest_)) {
+      latest_ = input;
+      latest_names_ = std::move(loaded.names);
+    }
     return must_fold;
   } catch (const Error& error) {
     // Neither of two inputs that do not mix is the bad one, so no failure mode skips this.
     stop(error.what());
     return false;
   }
+}
+
+/// An archive is read as it is stored, but its last member is the last by path, as in a folder.
+bool Merge::is_newer(size_t input, size_t than) const {
+  const PlannedInput& later = *plan_.inputs[input];
+  const PlannedInput& earlier = *plan_.inputs[than];
+  return later.given != earlier.given || later.file.path() > earlier.file.path();
 }
 
 void Merge::fold(size_t input, size_t shard) {
@@ -76,16 +88,18 @@ void Merge::fold(size_t input, size_t shard) {
 
 void Merge::release(size_t input) {
   inputs_[input].part.reset();
+  inputs_[input].names = std::vector<NameId>();
 }
 
 void Merge::finish() {
   if (stopped_) return;
-  if (std::optional<std::string> complaint = check_inputs(ledger_.inputs, context_.job.failures))
+  if (std::optional<std::string> complaint = check_inputs(ledger_, context_.job.failures))
     return stop(*std::move(complaint));
   std::optional<StageClock::Timer> timer(std::in_place, context_.clock, "gather");
   sample::Profile profile = std::move(accumulator_).finish(ledger_.warnings);
   timer.reset();
-  finish_output(std::move(profile), context_, {plan_.name, inputs_.front().codec}, ledger_);
+  finish_output(std::move(profile), {plan_.name, inputs_.front().codec, std::move(latest_names_)},
+                context_, ledger_);
 }
 
 void Merge::stop(std::string reason) {

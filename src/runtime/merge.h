@@ -31,10 +31,12 @@ class Merge {
     Origin origin;
     std::optional<sample::Accumulator::Part> part;
     Codec codec = Codec::none;
+    std::vector<NameId> names;
     std::vector<std::string> warnings;
     std::string error;
   };
 
+  bool is_newer(size_t input, size_t than) const;
   void stop(std::string reason);
 
   const JobContext& context_;
@@ -42,6 +44,9 @@ class Merge {
   Ledger& ledger_;
   sample::Accumulator accumulator_;
   std::vector<Loaded> inputs_;
+  /// The last valid input so far, and its names, for matching renamed functions.
+  std::optional<size_t> latest_;
+  std::vector<NameId> latest_names_;
   std::atomic<bool> stopped_ = false;
 };
 

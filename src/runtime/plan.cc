@@ -4,10 +4,9 @@
 #include <filesystem>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "io/codec.h"
 #include "io/file.h"
+#include "util/fail.h"
 #include "util/strings.h"
 
 namespace profmill {
@@ -93,6 +92,12 @@ void plan_batch(const Batch& batch, Plan& plan) {
 }  // namespace
 
 Plan::Plan(const Job& job) : inputs(select_inputs(job, warnings)) {
+  for (const Share& share : job.merging.shares) {
+    if (std::ranges::count(inputs, share.source, &PlannedInput::source) > 0) continue;
+    fail<UsageError>(
+        "--share: no input has the source {}; label inputs with --source or --source-by",
+        quote(share.source));
+  }
   if (job.batch) {
     plan_batch(*job.batch, *this);
   } else {

@@ -47,7 +47,7 @@ void judge_batch(const Job& job, const std::vector<Ledger>& outputs, Ledger& tot
   judge(Status::failed, "failed");
   totals.wrong_usage = std::ranges::any_of(outputs, &Ledger::wrong_usage);
   if (totals.status == Status::failed) return;
-  if (std::optional<std::string> complaint = check_inputs(totals.inputs, job.failures))
+  if (std::optional<std::string> complaint = check_inputs(totals, job.failures))
     totals.stop(Status::failed, *std::move(complaint));
 }
 
@@ -74,7 +74,7 @@ Outcome conclude(const JobContext& context, Plan& plan, std::vector<Ledger> ledg
     ledger = std::move(ledgers.front());
     ledger.inputs = std::move(inputs);
     if (plan.outputs.front().inputs.empty())
-      ledger.stop(Status::failed, check_inputs(ledger.inputs, job.failures).value_or(""));
+      ledger.stop(Status::failed, check_inputs(ledger, job.failures).value_or(""));
   }
   ledger.warnings.insert(ledger.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
   if (saw_all_names && ledger.functions.before > 0)

@@ -10,39 +10,28 @@
 namespace profmill {
 namespace {
 
-template <class Value, class Struct>
-concept Is = std::same_as<std::remove_const_t<Value>, Struct>;
+template <class Value, class... Structs>
+concept Is = (std::same_as<std::remove_const_t<Value>, Structs> || ...);
 
 // A structured binding must name every field, so none can be forgotten.
-
-auto fields(Is<Change> auto& value) {
-  auto& [a, b] = value;
-  return std::tie(a, b);
-}
-
-auto fields(Is<Conflicts> auto& value) {
-  auto& [a, b] = value;
-  return std::tie(a, b);
-}
-
-auto fields(Is<InputRecord> auto& value) {
-  auto& [a, b, c, d, e] = value;
-  return std::tie(a, b, c, d, e);
-}
-
-auto fields(Is<Step> auto& value) {
-  auto& [a, b, c] = value;
-  return std::tie(a, b, c);
-}
-
-auto fields(Is<SourceRecord> auto& value) {
-  auto& [a, b, c, d] = value;
-  return std::tie(a, b, c, d);
-}
-
-auto fields(Is<Ledger> auto& value) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = value;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
+template <class Value>
+auto fields(Value& value) {
+  if constexpr (Is<Value, Change, Conflicts, Renamed, SourceSamples>) {
+    auto& [a, b] = value;
+    return std::tie(a, b);
+  } else if constexpr (Is<Value, CurvePoint>) {
+    auto& [a, b, c] = value;
+    return std::tie(a, b, c);
+  } else if constexpr (Is<Value, InputRecord, SourceRecord>) {
+    auto& [a, b, c, d, e] = value;
+    return std::tie(a, b, c, d, e);
+  } else if constexpr (Is<Value, Step, Fate>) {
+    auto& [a, b, c, d, e, f] = value;
+    return std::tie(a, b, c, d, e, f);
+  } else {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
+  }
 }
 
 template <class Value>

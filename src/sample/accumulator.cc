@@ -10,11 +10,10 @@
 
 namespace profmill::sample {
 
-Accumulator::Accumulator(size_t shards) : result_{.names = std::make_shared<NameTable>()} {
-  shards_.reserve(shards);
-  for (size_t i = 0; i < shards; ++i)
-    shards_.push_back({FunctionSet(*result_.names, MergeRule::inputs), {}});
-}
+Accumulator::Accumulator(size_t shards, bool sources_apart)
+    : result_{.names = std::make_shared<NameTable>()},
+      shards_(shards),
+      sources_apart_(sources_apart) {}
 
 Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) const {
   if (origin.weight != 1) {
@@ -27,7 +26,7 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
   std::vector<std::vector<size_t>> by_shard(shards_.size());
   for (size_t i = 0; i < profile.functions.size(); ++i) {
     Function& function = profile.functions[i];
-    function.account.open(origin, function.samples());
+    function.account.open(origin, measure_of(function));
     if (!shards_.empty())
       by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
   }
@@ -77,13 +76,16 @@ void Accumulator::join_properties(const Part& part, const std::string& path) {
 }
 
 void Accumulator::fold(Part& part, size_t shard) {
-  auto& [functions, symbols] = shards_[shard];
+  auto& [sets, symbols] = shards_[shard];
+  FunctionSet& functions = sets.try_emplace(sources_apart_ ? part.origin.source.value_or(0) : 0,
+                                            *result_.names, MergeRule::inputs)
+                               .first->second;
   for (const size_t i : part.functions_by_shard[shard]) {
     Function& function = part.profile.functions[i];
     if (!part.origin.labels_only) {
       functions.add(std::move(function));
     } else if (Function* const known = functions.find(function)) {
-      known->account.add_contributions(function.account);
+      known->account.absorb(function.account);
     }
   }
   if (part.origin.labels_only) return;
@@ -94,7 +96,8 @@ void Accumulator::fold(Part& part, size_t shard) {
 
 Profile Accumulator::finish(std::vector<std::string>& warnings) && {
   for (Shard& shard : shards_) {
-    std::ranges::move(std::move(shard.functions).take(), std::back_inserter(result_.functions));
+    for (auto& [source, set] : shard.functions)
+      std::ranges::move(std::move(set).take(), std::back_inserter(result_.functions));
     std::ranges::copy(shard.symbols, std::back_inserter(result_.symbols));
   }
   result_.properties.also_named &= result_.properties.hashed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -24,7 +25,8 @@ class Accumulator {
   };
 
   /// With no shards it takes a single input, as it is.
-  explicit Accumulator(size_t shards);
+  /// With `sources_apart`, a function is added up only within each source.
+  Accumulator(size_t shards, bool sources_apart);
 
   /// Inputs must be read with this table.
   const std::shared_ptr<NameTable>& names() const { return result_.names; }
@@ -43,7 +45,8 @@ class Accumulator {
 
  private:
   struct Shard {
-    FunctionSet functions;
+    /// By source, or all under 0.
+    std::map<uint32_t, FunctionSet> functions;
     std::unordered_set<NameId> symbols;
   };
 
@@ -56,6 +59,7 @@ class Accumulator {
 
   Profile result_;
   std::vector<Shard> shards_;
+  bool sources_apart_;
   size_t admitted_ = 0;
   /// The first input that had functions, which settles whether there are contexts and probes.
   std::string first_path_;

@@ -42,7 +42,7 @@ void FunctionSet::add(Function function) {
   if (function.timestamp != 0 && (known->timestamp == 0 || function.timestamp < known->timestamp)) {
     known->timestamp = function.timestamp;
   }
-  known->account.add_contributions(function.account);
+  known->account.absorb(function.account);
 }
 
 std::vector<Function> FunctionSet::take() && {
@@ -57,6 +57,11 @@ void combine_repeats(Profile& profile, MergeRule rule) {
   FunctionSet set(*profile.names, rule);
   for (Function& function : profile.functions) set.add(std::move(function));
   profile.functions = std::move(set).take();
+}
+
+void join_sources(Profile& profile) {
+  combine_repeats(profile, MergeRule::inputs);
+  sort_hottest_first(profile);
 }
 
 }  // namespace profmill::sample

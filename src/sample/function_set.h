@@ -38,4 +38,7 @@ class FunctionSet {
 /// Merges the functions that have the same name and callers, earliest input first.
 void combine_repeats(Profile& profile, MergeRule rule);
 
+/// The same for sources that were kept apart. Leaves the functions hottest first.
+void join_sources(Profile& profile);
+
 }  // namespace profmill::sample

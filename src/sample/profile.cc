@@ -17,6 +17,22 @@ std::string_view addressing(const Properties& properties) {
   return properties.probes ? "pseudo-probes without contexts" : "line offsets without contexts";
 }
 
+Measure measure_of(const Function& function) {
+  Measure measure{.samples = function.samples()};
+  for (const Entry& entry : function.tree) {
+    if (entry.kind != Kind::target) continue;
+    ++measure.call_targets;
+    measure.calls = saturating_add(measure.calls, entry.count);
+  }
+  return measure;
+}
+
+Label label_of(const Function& function, const NameTable& names) {
+  if (function.callers.empty()) return {function.name()};
+  const std::string key = key_text(function, names);
+  return {function.name(), key.substr(0, key.size() - names.text(function.name()).size())};
+}
+
 bool key_less(const Function& a, const Function& b, const NameTable& names) {
   const auto frame = [](const Function& function, size_t i) {
     return i < function.callers.size() ? function.callers[i] : Frame{function.name(), {}};
@@ -97,6 +113,30 @@ bool has_entries(const Profile& profile, Kind kind) {
   return found;
 }
 
+namespace {
+
+template <class Visit>
+void for_each_name(const Function& function, const Visit& visit) {
+  for (const Frame& caller : function.callers) visit(caller.name);
+  for (const Entry& entry : function.tree) {
+    if (is_named(entry.kind)) visit(entry.name);
+  }
+}
+
+}  // namespace
+
+std::vector<NameId> distinct_names(const Profile& profile) {
+  std::vector<bool> seen(profile.names->size());
+  std::vector<NameId> names;
+  for (const Function& function : profile.functions) {
+    for_each_name(function, [&](NameId name) {
+      if (!seen[index_of(name)]) names.push_back(name);
+      seen[index_of(name)] = true;
+    });
+  }
+  return names;
+}
+
 std::vector<NameId> used_names(const Profile& profile) {
   std::vector<std::atomic<bool>> used(profile.names->size());
   const auto mark = [&](NameId name) {
@@ -104,12 +144,8 @@ std::vector<NameId> used_names(const Profile& profile) {
     std::atomic<bool>& flag = used[index_of(name)];
     if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
   };
-  for_each_item(profile.functions, [&](const Function& function) {
-    for (const Frame& caller : function.callers) mark(caller.name);
-    for (const Entry& entry : function.tree) {
-      if (is_named(entry.kind)) mark(entry.name);
-    }
-  });
+  for_each_item(profile.functions,
+                [&](const Function& function) { for_each_name(function, mark); });
   std::vector<NameId> names;
   for (size_t i = 0; i < used.size(); ++i) {
     if (used[i].load(std::memory_order_relaxed)) names.push_back(static_cast<NameId>(i));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/account.h"
+#include "profile/label.h"
 #include "profmill/job.h"
 #include "sample/gcov_extras.h"
 #include "sample/tree.h"
@@ -68,6 +69,13 @@ struct Properties {
 /// How samples are addressed. Profiles that differ in this cannot be merged or compared.
 std::string_view addressing(const Properties& properties);
 
+Measure measure_of(const Function& function);
+Label label_of(const Function& function, const NameTable& names);
+
+inline uint64_t size_estimate(const Function& function) {
+  return function.tree.size();
+}
+
 struct Profile {
   std::shared_ptr<NameTable> names;
   /// No two have the same name and callers.
@@ -106,7 +114,10 @@ uint64_t entry_estimate(const Entry& function);
 /// Whether any function has an entry of this kind.
 bool has_entries(const Profile& profile, Kind kind);
 
-/// Each name that the functions use, in order.
+/// Each name that the functions use, in no order. Cheap for a small profile.
+std::vector<NameId> distinct_names(const Profile& profile);
+
+/// The same in order, and in parallel.
 std::vector<NameId> used_names(const Profile& profile);
 
 inline constexpr size_t entries_per_task = 16384;

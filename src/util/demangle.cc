@@ -6,6 +6,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "util/strings.h"
+
 namespace profmill {
 namespace {
 
@@ -39,7 +41,27 @@ std::optional<std::string> demangle_rust(std::string_view name) {
   return demangle_with(rust_demangle_callback, DMGL_NO_OPTS, name);
 }
 
+std::string_view file_prefix_of(std::string_view name) {
+  const size_t last = name.find_last_of(";:");
+  if (last == std::string_view::npos) return {};
+  const std::string_view symbol = name.substr(last + 1);
+  return symbol.starts_with("_Z") || symbol.starts_with("_R") ? name.substr(0, last + 1)
+                                                              : std::string_view();
+}
+
+std::string demangle_context(std::string_view context) {
+  std::string text;
+  while (context.find(" @ ") != std::string_view::npos) {
+    const std::string_view frame = take_until(context, " @ ");
+    const std::string_view name = frame.substr(0, frame.find(':'));
+    text.append(demangle(name)).append(frame.substr(name.size())).append(" @ ");
+  }
+  return text + demangle(context);
+}
+
 std::string demangle(std::string_view name) {
+  if (const std::string_view file = file_prefix_of(name); !file.empty())
+    return std::string(file) + demangle(name.substr(file.size()));
   if (!name.starts_with("_Z") && !name.starts_with("_R")) return std::string(name);
   // Rust's older mangling is also valid C++, so Rust is tried first.
   if (std::optional<std::string> rust = demangle_rust(name)) return *std::move(rust);

@@ -12,4 +12,10 @@ std::optional<std::string> demangle_rust(std::string_view name);
 /// The readable form of an Itanium C++ or Rust name. Any other name comes back as it is.
 std::string demangle(std::string_view name);
 
+/// The same for each frame of a context such as `main:3 @ _Z1fv`, or for a single name.
+std::string demangle_context(std::string_view context);
+
+/// The `file.c;` or `file.c:` that instrumentation puts before a mangled local symbol; or nothing.
+std::string_view file_prefix_of(std::string_view name);
+
 }  // namespace profmill

@@ -40,7 +40,7 @@ class NameTable {
   bool less(NameId a, NameId b) const;
   void sort(std::vector<NameId>& names) const;
 
-  /// One past the largest id. Meaningful only while nothing is being interned.
+  /// Above every id that has been returned. While others intern, not all ids below it are ready.
   size_t size() const { return names_.size(); }
 
   /// One thread's way to intern text that repeats its names: a repeat takes no lock.

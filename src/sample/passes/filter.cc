@@ -60,9 +60,8 @@ void remove_traces(Profile& profile, const NameFilter& filter) {
   rebuild(
       profile,
       [&](const Function& function) { return std::ranges::any_of(function.tree, is_excluded); },
-      [&](Function& function, TreeBuilder& builder) {
+      [&](const Function& function, TreeBuilder& builder) {
         copy_without(function.root(), is_excluded, builder);
-        function.account.rescale(builder.current().count);
       });
   sort_hottest_first(profile);
 }

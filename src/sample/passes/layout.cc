@@ -55,7 +55,9 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
     if (inline_depth(callee->root()) >= max_inline_depth)
       fail("once nested, {}", depth_limit_message);
     total += callee->samples();
-    caller.account.add_contributions(callee->account);
+    const uint32_t own_rank = caller.account.rank;
+    caller.account.absorb(callee->account);
+    caller.account.rank = own_rank;
     builder.open({Kind::function, location, callee->name(), callee->samples()});
     for (const Entry& child : children(callee->root())) {
       if (child.kind != Kind::attributes) builder.add_subtree(child);
@@ -75,14 +77,18 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
   builder.current().count = saturate(total);
   caller.account.incidents.saturated |= total > max_count;
   caller.tree = builder.finish(caller.account.incidents);
-  caller.account.rescale(caller.samples());
+  caller.account.settle(measure_of(caller));
 }
 
 /// Appends `function` and each function inlined in it to `flat`, with calls in place of inlinees.
 void flatten_into(const Entry& function, const Function& owner, TreeBuilder& builder,
                   std::vector<Function>& flat) {
-  Function piece{.timestamp = &function == &owner.root() ? owner.timestamp : 0,
-                 .account = owner.account};
+  Function piece{.account = owner.account};
+  if (&function == &owner.root()) {
+    piece.timestamp = owner.timestamp;
+  } else {
+    piece.account.rank = Account::unranked;
+  }
   builder.open({Kind::function, {}, function.name, function.count});
   for (const Entry& child : children(function)) {
     if (child.kind != Kind::function) {
@@ -98,7 +104,7 @@ void flatten_into(const Entry& function, const Function& owner, TreeBuilder& bui
     builder.close();
   }
   piece.tree = builder.finish(piece.account.incidents);
-  piece.account.rescale(piece.samples());
+  piece.account.settle(measure_of(piece));
   flat.push_back(std::move(piece));
   for (const Entry& inlinee : Body(function).inlinees) flatten_into(inlinee, owner, builder, flat);
 }

@@ -1,11 +1,15 @@
-#include "sample/passes/remap.h"
+#include "profile/remapping.h"
 
 #include "io/file.h"
-#include "sample/rewrite.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
-namespace profmill::sample {
+namespace profmill {
+
+NameId Remapping::apply(NameId name, NameTable& names) const {
+  const auto rule = rules.find(names.text(name));
+  return rule == rules.end() || names.is_hash(name) ? name : names.intern(rule->second);
+}
 
 Remapping read_remapping(const std::string& path) {
   constexpr std::string_view blanks = " \t";
@@ -17,17 +21,9 @@ Remapping read_remapping(const std::string& path) {
     if (new_name.empty() || new_name.find_first_of(blanks) != std::string_view::npos) {
       fail("{}: line {}: expected two names, OLD NEW, found {}", path, number, quote(line));
     }
-    remapping.emplace(old_name, new_name);
+    remapping.rules.emplace(old_name, new_name);
   }
   return remapping;
 }
 
-void remap(Profile& profile, const Remapping& remapping) {
-  NameTable& names = *profile.names;
-  rename(profile, [&](NameId name) {
-    const auto rule = remapping.find(names.text(name));
-    return rule == remapping.end() || names.is_hash(name) ? name : names.intern(rule->second);
-  });
-}
-
-}  // namespace profmill::sample
+}  // namespace profmill

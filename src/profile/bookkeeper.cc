@@ -1,0 +1,167 @@
+#include "profile/bookkeeper.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "util/counts.h"
+#include "util/demangle.h"
+#include "util/parallel.h"
+#include "util/strings.h"
+
+namespace profmill {
+namespace {
+
+void add(Change& change, uint64_t amount) {
+  change.after = saturating_add(change.after, amount);
+}
+
+/// Calls `visit` on each figure of the ledger that passes change.
+template <class Visit>
+void for_each_figure(Ledger& ledger, const Visit& visit) {
+  for (Change* change : {&ledger.functions, &ledger.samples, &ledger.call_targets, &ledger.calls,
+                         &ledger.shared_functions})
+    visit(*change);
+  for (SourceRecord& source : ledger.sources) {
+    for (Change* change :
+         {&source.functions, &source.exclusive_functions, &source.samples, &source.calls})
+      visit(*change);
+  }
+}
+
+/// Sets one side of a step to the ledger's present figures.
+void copy_figures(const Ledger& ledger, Step& step, uint64_t Change::* side) {
+  step.functions.*side = ledger.functions.after;
+  step.samples.*side = ledger.samples.after;
+  step.call_targets.*side = ledger.call_targets.after;
+  step.calls.*side = ledger.calls.after;
+  step.sources.resize(ledger.sources.size());
+  for (size_t i = 0; const SourceRecord& source : ledger.sources) {
+    SourceRecord& in_step = step.sources[i++];
+    in_step.name = source.name;
+    in_step.functions.*side = source.functions.after;
+    in_step.exclusive_functions.*side = source.exclusive_functions.after;
+    in_step.samples.*side = source.samples.after;
+    in_step.calls.*side = source.calls.after;
+  }
+}
+
+}  // namespace
+
+Bookkeeper::Bookkeeper(Ledger& ledger, const NameTable& names, std::vector<Label> labels,
+                       const Accounts& accounts)
+    : ledger_(ledger), names_(names), roster_(accounts.size()) {
+  for_each_index(accounts.size(), 1024, [&](size_t rank) {
+    accounts[rank]->rank = static_cast<uint32_t>(rank);
+    roster_[rank] = {std::move(labels[rank]), accounts[rank]->measure.samples,
+                     accounts[rank]->contributions};
+  });
+  enter_figures(accounts);
+  for_each_figure(ledger_, [](Change& change) { change.before = change.after; });
+}
+
+void Bookkeeper::enter_figures(const Accounts& accounts) {
+  collect_incidents(accounts);
+  for_each_figure(ledger_, [](Change& change) { change.after = 0; });
+  ledger_.functions.after = accounts.size();
+  for (const Account* account : accounts) {
+    const uint64_t shared = account->contributions.size() > 1 ? 1 : 0;
+    add(ledger_.samples, account->measure.samples);
+    add(ledger_.call_targets, account->measure.call_targets);
+    add(ledger_.calls, account->measure.calls);
+    add(ledger_.shared_functions, shared);
+    for (const Contribution& given : account->contributions) {
+      SourceRecord& source = ledger_.sources[given.source];
+      add(source.functions, 1);
+      add(source.exclusive_functions, 1 - shared);
+      add(source.samples, given.samples);
+      add(source.calls, given.calls);
+    }
+  }
+}
+
+void Bookkeeper::collect_incidents(const Accounts& accounts) {
+  for (Account* account : accounts) {
+    const auto [conflicts, saturated] = std::exchange(account->incidents, {});
+    if (saturated) {
+      ++ledger_.saturated_functions;
+      first_saturated_ = std::min(first_saturated_, account->rank);
+    }
+    if (conflicts.records > 0) first_conflict_ = std::min(first_conflict_, account->rank);
+    ledger_.conflicts.records += conflicts.records;
+    ledger_.conflicts.samples = saturating_add(ledger_.conflicts.samples, conflicts.samples);
+  }
+}
+
+void Bookkeeper::enter_step(std::string_view name, const Accounts& accounts) {
+  Step& step = ledger_.steps.emplace_back(Step{.name = std::string(name)});
+  copy_figures(ledger_, step, &Change::before);
+  enter_figures(accounts);
+  copy_figures(ledger_, step, &Change::after);
+  for (const Account* account : accounts) {
+    if (account->rank != Account::unranked)
+      roster_[account->rank].steps_survived = ledger_.steps.size();
+  }
+}
+
+std::string Bookkeeper::name_of(const Member& member) const {
+  return fmt::format("{}{}", member.label.callers, names_.text(member.label.name));
+}
+
+Fate Bookkeeper::fate_of(size_t rank) const {
+  const Member& member = roster_[rank];
+  Fate fate{.name = name_of(member), .rank = rank + 1, .samples = member.samples};
+  for (const Contribution& given : member.contributions)
+    fate.sources.push_back({ledger_.sources[given.source].name, given.samples});
+  if (member.steps_survived < ledger_.steps.size())
+    fate.removed_by = ledger_.steps[member.steps_survived].name;
+  return fate;
+}
+
+std::string Bookkeeper::example(uint32_t rank) const {
+  return rank == Account::unranked
+             ? ""
+             : fmt::format(" (the hottest is {})", quote(name_of(roster_[rank])));
+}
+
+void Bookkeeper::close(size_t listed, const std::vector<Pattern>& explained) {
+  for (size_t rank = 0; rank < roster_.size() && ledger_.dropped.size() < listed; ++rank) {
+    if (roster_[rank].steps_survived == ledger_.steps.size()) continue;
+    // With thousands of sources, the largest few say enough.
+    constexpr size_t most_sources = 5;
+    std::vector<SourceSamples>& sources = ledger_.dropped.emplace_back(fate_of(rank)).sources;
+    std::ranges::stable_sort(sources, std::greater(), &SourceSamples::samples);
+    sources.resize(std::min(sources.size(), most_sources));
+  }
+
+  std::vector<uint8_t> wanted(explained.empty() ? 0 : roster_.size());
+  for_each_index(wanted.size(), 64, [&](size_t rank) {
+    const std::string name = name_of(roster_[rank]);
+    const std::string readable = demangle_context(name);
+    wanted[rank] = std::ranges::any_of(explained,
+                                       [&](const Pattern& pattern) {
+                                         return pattern.matches(name) || pattern.matches(readable);
+                                       })
+                       ? 1
+                       : 0;
+  });
+  for (size_t rank = 0; rank < wanted.size(); ++rank) {
+    if (wanted[rank] != 0) ledger_.explained.push_back(fate_of(rank));
+  }
+
+  if (ledger_.saturated_functions > 0) {
+    // Chromium's build looks for the first two words.
+    ledger_.warnings.push_back(fmt::format("Counter overflow: counts stop at their limit in {}{}",
+                                           count_of(ledger_.saturated_functions, "function"),
+                                           example(first_saturated_)));
+  }
+  if (ledger_.conflicts.records > 0) {
+    ledger_.warnings.push_back(fmt::format(
+        "mismatch of checksums or counters: dropped {} in {}{}; the earlier input's are kept",
+        count_of(ledger_.conflicts.samples, "sample"),
+        count_of(ledger_.conflicts.records, "record"), example(first_conflict_)));
+  }
+}
+
+}  // namespace profmill

@@ -1,0 +1,112 @@
+#include "report/diff.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "report/json_values.h"
+#include "util/demangle.h"
+#include "util/strings.h"
+
+namespace profmill::report {
+namespace {
+
+struct Shift {
+  const FunctionPair* function = nullptr;
+  double old_share = 0;
+  double new_share = 0;
+};
+
+struct Ranking {
+  const char* key;
+  const char* title;
+  std::vector<Shift> shifts;
+};
+
+using Rankings = std::array<Ranking, 4>;
+
+Rankings rank(const Comparison& comparison) {
+  Rankings rankings = {
+      {{"new", "New"}, {"gone", "Gone"}, {"hotter", "Hotter"}, {"colder", "Colder"}}};
+  auto& [added, gone, hotter, colder] = rankings;
+  for (const FunctionPair& function : comparison.functions) {
+    const Shift shift{&function, fraction(function.old_samples, comparison.old_samples),
+                      fraction(function.new_samples, comparison.new_samples)};
+    if (!function.in_old || !function.in_new) {
+      (function.in_new ? added : gone).shifts.push_back(shift);
+    } else if (shift.new_share != shift.old_share) {
+      (shift.new_share > shift.old_share ? hotter : colder).shifts.push_back(shift);
+    }
+  }
+  for (Ranking& ranking : rankings) {
+    std::ranges::sort(ranking.shifts, {}, [](const Shift& shift) {
+      return std::pair(-std::abs(shift.new_share - shift.old_share),
+                       std::string_view(shift.function->name));
+    });
+  }
+  return rankings;
+}
+
+std::string name_in(const Shift& shift, const ShowOptions& options) {
+  return options.demangle ? demangle_context(shift.function->name) : shift.function->name;
+}
+
+std::string as_json(const Comparison& comparison, const std::optional<Renamed>& renamed,
+                    const ShowOptions& options) {
+  Json json = {{"schema", 1},
+               {"similarity", comparison.similarity},
+               {"overlap", comparison.overlap},
+               {"old_samples", comparison.old_samples},
+               {"new_samples", comparison.new_samples}};
+  if (renamed) json["renamed"] = {{"names", renamed->names}, {"ambiguous", renamed->ambiguous}};
+  for (const Ranking& ranking : rank(comparison)) {
+    json[ranking.key] =
+        array_of(std::span(ranking.shifts)
+                     .first(std::min(ranking.shifts.size(), options.top.value_or(max_count))),
+                 [&](const Shift& shift) {
+                   return Json{{"name", as_utf8(name_in(shift, options))},
+                               {"old_samples", shift.function->old_samples},
+                               {"new_samples", shift.function->new_samples},
+                               {"old_share", shift.old_share},
+                               {"new_share", shift.new_share}};
+                 });
+  }
+  return json.dump(2) + "\n";
+}
+
+std::string as_table(const Comparison& comparison, const std::optional<Renamed>& renamed,
+                     const ShowOptions& options) {
+  // The first two lines are llvm-profdata's, for the scripts that read them.
+  std::string text = fmt::format(
+      "Whole program profile similarity: {:.3f}%\nWhole program sample overlap: {:.3f}%\nSamples: "
+      "{} old, {} new\n",
+      100 * comparison.similarity, 100 * comparison.overlap, with_commas(comparison.old_samples),
+      with_commas(comparison.new_samples));
+  if (renamed)
+    text += fmt::format("Renamed: {} matched, {} ambiguous\n", with_commas(renamed->names),
+                        with_commas(renamed->ambiguous));
+  for (const Ranking& ranking : rank(comparison)) {
+    if (ranking.shifts.empty()) continue;
+    text += fmt::format("\n{}: {}\n  old share  new share  function\n", ranking.title,
+                        count_of(ranking.shifts.size(), "function"));
+    for (const Shift& shift :
+         std::span(ranking.shifts)
+             .first(std::min(ranking.shifts.size(), options.top.value_or(10)))) {
+      text += fmt::format("  {:8.3f}%  {:8.3f}%  {}\n", 100 * shift.old_share,
+                          100 * shift.new_share, printable(name_in(shift, options)));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_diff(const Comparison& comparison, const std::optional<Renamed>& renamed,
+                        const ShowOptions& options) {
+  return (options.json ? as_json : as_table)(comparison, renamed, options);
+}
+
+}  // namespace profmill::report

@@ -1,0 +1,20 @@
+// The forms of a report. docs/reports.md describes them.
+#pragma once
+
+#include <string>
+
+#include "profmill/ledger.h"
+
+namespace profmill::report {
+
+std::string to_json(const Outcome& outcome);
+std::string to_csv(const Outcome& outcome);
+std::string to_markdown(const Outcome& outcome);
+std::string to_html(const Outcome& outcome);
+
+using Form = std::string (*)(const Outcome&);
+
+/// The form that the path's suffix asks for. Throws UsageError for any other.
+Form form_of(const std::string& path);
+
+}  // namespace profmill::report

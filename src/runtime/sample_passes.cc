@@ -1,0 +1,60 @@
+#include "runtime/sample_passes.h"
+
+#include "sample/passes/call_targets.h"
+#include "sample/passes/cold_contexts.h"
+#include "sample/passes/filter.h"
+#include "sample/passes/layout.h"
+#include "sample/passes/match_renamed.h"
+#include "sample/passes/redact_icf.h"
+#include "sample/rewrite.h"
+
+namespace profmill {
+
+void settle_names(sample::Profile& profile, std::vector<NameId> latest, const JobContext& context,
+                  Ledger& ledger) {
+  NameTable& names = *profile.names;
+  if (!context.remapping.empty()) {
+    const auto remapped = [&](NameId name) { return context.remapping.apply(name, names); };
+    sample::rename(profile, remapped);
+    std::ranges::transform(latest, latest.begin(), remapped);
+    if (profile.properties.hashed)
+      ledger.warnings.emplace_back("--remapping-file leaves MD5 hashes as they are");
+  }
+  if (context.job.merging.match_renamed) {
+    const StageClock::Timer timer(context.clock, "match-renamed");
+    ledger.renamed = sample::respell(profile, std::move(latest));
+  }
+  if (profile.properties.also_named) {
+    hash_names(profile);
+    ledger.warnings.emplace_back(
+        "some inputs have only MD5 hashes for names, so all names are now hashed");
+  }
+  for (const io::ListLine& symbol : context.extra_symbols)
+    profile.symbols.push_back(names.intern(symbol.text));
+}
+
+void run_passes(sample::Profile& profile, const JobContext& context,
+                Steps<sample::Profile>& steps) {
+  const Passes& passes = context.job.passes;
+  if (passes.cold_contexts.trim || passes.cold_contexts.merge) {
+    steps.edit("cold-contexts", [&] { handle_cold_contexts(profile, passes.cold_contexts); });
+  }
+  if (passes.layout == Layout::nest)
+    steps.edit("nest", [&] { nest(profile, passes.copy_to_base); });
+  if (passes.layout == Layout::flat) steps.edit("flatten", [&] { flatten(profile); });
+  if (!context.filter.empty()) {
+    steps.edit("filter", [&] {
+      filter_functions(profile, context.filter);
+      if (passes.drop_everywhere) remove_traces(profile, context.filter);
+    });
+  }
+  if (passes.icf_group_size)
+    steps.select("redact-icf", [&] { redact_icf(profile, *passes.icf_group_size); });
+  if (passes.remove_call_targets)
+    steps.edit("remove-indirect-calls", [&] { remove_call_targets(profile); });
+  if (passes.max_call_targets) {
+    steps.edit("max-call-targets", [&] { limit_call_targets(profile, *passes.max_call_targets); });
+  }
+}
+
+}  // namespace profmill
