@@ -10,6 +10,9 @@
 
 namespace profmill {
 
+enum class ProfileKind : uint8_t { sample, instr };
+
+/// For instrumentation profiles, both `binary` and `extbinary` mean the indexed format.
 enum class Format : uint8_t { text, extbinary, binary, gcov };
 
 constexpr std::string_view name_of(Format format) {
@@ -116,6 +119,8 @@ struct Failures {
 };
 
 struct Reading {
+  /// Content decides the kind. If this is set, any other is a bad input.
+  std::optional<ProfileKind> kind;
   /// The most that one input may hold after decompression.
   uint64_t max_input_size = uint64_t{16} << 30;
   /// Takes an empty file as a profile without functions, where it would be an error.
@@ -173,6 +178,8 @@ struct Passes {
   bool demangle = false;
   /// Makes `drop_patterns` reach inlined copies and call targets too.
   bool drop_everywhere = false;
+  /// Drops the functions of an instrumentation profile that never ran.
+  bool sparse = false;
   /// Drops each group of this many or more functions with equal bodies.
   std::optional<size_t> icf_group_size;
   bool remove_call_targets = false;
@@ -212,6 +219,9 @@ struct Encoding {
   std::optional<GcovVersion> gcov_version;
   /// The major release of the GCC that is to read it, which also settles the version.
   std::optional<unsigned> gcc_release;
+
+  /// By default the highest that the inputs call for.
+  std::optional<unsigned> indexed_version;
 
   /// For extbinary. Those that are not set follow the inputs.
   bool use_md5 = false;

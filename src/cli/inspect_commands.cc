@@ -16,7 +16,11 @@ Exit show_command(Settings& settings) {
   with_threads(job.threads, [&] {
     LoadedProfile loaded = load_profile(settings.operands.front(), job.reading);
     io::OutputFile out(job.output.value_or(std::string(io::standard_stream)));
-    report::show(std::move(loaded.profile), loaded.codec, settings.show, out, loaded.warnings);
+    std::visit(
+        [&](auto& profile) {
+          report::show(std::move(profile), loaded.codec, settings.show, out, loaded.warnings);
+        },
+        loaded.profile);
     out.commit();
     for (const std::string& warning : loaded.warnings) log_warning(warning);
   });

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cli/option_builders.h"
+#include "instr/formats/indexed.h"
 #include "util/spelling.h"
 
 namespace profmill::cli {
@@ -19,6 +20,13 @@ Option format_flag(Names names, std::string_view help, Format format) {
     if (chosen && chosen != format)
       fail<UsageError>("--{} is given too; choose one format", name_of(*chosen));
     chosen = format;
+  });
+}
+
+Option kind_flag(Names names, std::string_view help, ProfileKind kind) {
+  return action(std::move(names), help, [kind](Settings& s) {
+    if (std::exchange(s.job.reading.kind, kind).value_or(kind) != kind)
+      fail<UsageError>("give --sample or --instr, not both");
   });
 }
 
@@ -68,7 +76,8 @@ std::vector<Option> input_options() {
 
 std::vector<Option> reading_options() {
   return {
-      action({"sample"}, "Assert that the inputs are sample profiles", [](Settings&) {}),
+      kind_flag({"sample"}, "Assert that the inputs are sample profiles", ProfileKind::sample),
+      kind_flag({"instr"}, "Assert that they are instrumentation profiles", ProfileKind::instr),
       flag({"profile-isfs"}, "Text and raw binary inputs have flow-sensitive discriminators",
            SETTING(job.reading.assume_flow_sensitive)),
       custom({"fs-discriminator-pass"}, text, "PASS",
@@ -117,6 +126,8 @@ std::vector<Option> pass_options() {
                s.job.passes.drop_everywhere =
                    parse_choice<bool>(v, {{"top", false}, {"all", true}});
              }),
+      flag({"sparse"}, "Drop the instrumented functions that never ran",
+           SETTING(job.passes.sparse)),
       implying("100", number({"redact-icf"}, 2,
                              "Drop each group of N or more (100) functions with equal bodies",
                              SETTING(job.passes.icf_group_size))),
@@ -182,7 +193,9 @@ std::vector<Option> format_options() {
   return {
       format_flag({"text"}, "Write LLVM's text format", Format::text),
       format_flag({"extbinary"}, "Write LLVM's extensible binary format", Format::extbinary),
-      format_flag({"binary"}, "Write LLVM's raw binary format", Format::binary),
+      format_flag({"binary"},
+                  "Write LLVM's raw binary format; for instrumentation, the indexed one",
+                  Format::binary),
       format_flag({"gcov", "gcc"}, "Write GCC's format", Format::gcov),
       custom({"gcov-version", "gcov_version"}, quantity, "legacy|1|2|3",
              "Default: that of gcov inputs, else 2",
@@ -190,6 +203,12 @@ std::vector<Option> format_options() {
       custom({"for-gcc"}, quantity, "RELEASE",
              "Write what this release of GCC reads, such as 12 or 15.2",
              [](Settings& s, Value v) { s.job.encoding.gcc_release = parse_gcc_release(v); }),
+      custom({"indexed-version"}, whole, "N",
+             "From 4 to 13 (default: the highest that the inputs call for)",
+             [](Settings& s, Value v) {
+               s.job.encoding.indexed_version =
+                   parse_whole(v, instr::oldest_indexed_version, instr::newest_indexed_version);
+             }),
       flag({"use-md5"}, "Store names as MD5 hashes", SETTING(job.encoding.use_md5)),
       flag({"compress-all-sections"}, "Compress within the file",
            SETTING(job.encoding.compress_sections)),
@@ -199,8 +218,8 @@ std::vector<Option> format_options() {
            SETTING(job.encoding.split_layout)),
       path({"prof-sym-list"}, "FILE", "Add one name per line to the symbol list",
            SETTING(job.encoding.symbols_file)),
-      action({"extbinary-write-vtable-type-prof"}, "Keep vtable counts, which profmill always does",
-             [](Settings&) {}),
+      action({"keep-vtable-symbols", "extbinary-write-vtable-type-prof"},
+             "Keep vtable names and counts, which profmill always does", [](Settings&) {}),
   };
 }
 
@@ -235,6 +254,7 @@ std::vector<Option> show_options() {
       words({"function"}, "NAME",
             "Dump the function of this name, or else those that match it as a pattern",
             SETTING(show.functions)),
+      action({"counts"}, "Dump counters too, which profmill always does", [](Settings&) {}),
       flag({"all-functions"}, "Dump everything that the file holds", SETTING(show.everything)),
       flag({"detailed-summary"}, "List the cutoffs from which compilers take their thresholds",
            SETTING(show.cutoffs)),

@@ -39,16 +39,20 @@ void handle_signals() {
   std::thread(stop_on_signal, signals).detach();
 }
 
-void tune_allocator() {
 #ifdef PROFMILL_MIMALLOC
+/// Huge pages spare most page faults and TLB misses: a quarter of the time of a large merge.
+void tune_allocator(int /*argc*/, char** /*argv*/, char** /*environment*/) {
   mi_option_enable(mi_option_large_os_pages);
-#endif
+  mi_option_set(mi_option_eager_commit_delay, 0);
 }
+
+// The C++ library allocates before `main`, and with that the first 64 MiB of the heap are mapped.
+[[gnu::used, gnu::section(".preinit_array")]] constexpr auto* before_any_library = tune_allocator;
+#endif
 
 }  // namespace
 
 void prepare_process() {
-  tune_allocator();
   handle_signals();
 }
 

@@ -2,7 +2,7 @@
 
 namespace profmill::cli {
 
-/// Sets up signals and the allocator. Call before any thread starts.
+/// Sets up signals. Call before any thread starts.
 void prepare_process();
 
 }  // namespace profmill::cli

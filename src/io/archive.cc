@@ -1,7 +1,6 @@
 #include "io/archive.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <utility>
 
@@ -27,9 +26,7 @@ bool is_tar_header(std::string_view block) {
     if (i < field || i >= field + field_size) sum += static_cast<uint8_t>(block[i]);
   }
   const std::string_view digits = trim(block.substr(field, field_size));
-  unsigned stated = 0;
-  std::from_chars(digits.begin(), digits.end(), stated, 8);
-  return stated == sum;
+  return parse_number<unsigned>(digits.substr(0, digits.find_first_not_of("01234567")), 8) == sum;
 }
 
 std::string normal(const fs::path& path) {

@@ -45,18 +45,20 @@ void Account::open(const Origin& origin, const Measure& given) {
   if (origin.source) contributions.push_back({*origin.source, given.samples, given.calls});
 }
 
+void Account::credit(const Contribution& given) {
+  const auto place =
+      std::ranges::lower_bound(contributions, given.source, {}, &Contribution::source);
+  if (place != contributions.end() && place->source == given.source) {
+    place->samples = saturating_add(place->samples, given.samples);
+    place->calls = saturating_add(place->calls, given.calls);
+  } else {
+    contributions.insert(place, given);
+  }
+}
+
 void Account::absorb(const Account& other) {
   rank = std::min(rank, other.rank);
-  for (const Contribution& given : other.contributions) {
-    const auto place =
-        std::ranges::lower_bound(contributions, given.source, {}, &Contribution::source);
-    if (place != contributions.end() && place->source == given.source) {
-      place->samples = saturating_add(place->samples, given.samples);
-      place->calls = saturating_add(place->calls, given.calls);
-    } else {
-      contributions.insert(place, given);
-    }
-  }
+  for (const Contribution& given : other.contributions) credit(given);
 }
 
 void Account::settle(const Measure& now) {

@@ -62,6 +62,8 @@ struct Account {
   /// Starts the account of a function that was just read.
   void open(const Origin& origin, const Measure& given);
 
+  void credit(const Contribution& given);
+
   /// Call when another function's counts are added to this one's.
   void absorb(const Account& other);
 

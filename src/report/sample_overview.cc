@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profile/name_filter.h"
+#include "report/show_selection.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/passes/filter.h"
 #include "util/counts.h"
@@ -14,9 +15,9 @@ namespace {
 using sample::Function;
 using sample::Profile;
 
-std::vector<std::string> flags_of(const Profile& profile) {
+std::vector<std::string_view> flags_of(const Profile& profile) {
   const sample::Properties& properties = profile.properties;
-  std::vector<std::string> flags;
+  std::vector<std::string_view> flags;
   for (const auto& [is_set, name] : {std::pair(properties.contexts, "context-sensitive"),
                                      {properties.probes, "pseudo-probes"},
                                      {properties.preinlined, "pre-inlined"},
@@ -45,32 +46,12 @@ std::string spelling(const Function& function, const NameTable& names, bool read
   });
 }
 
-/// Keeps the functions that the options ask to dump.
-void select_functions(Profile& profile, const ShowOptions& options,
-                      std::vector<std::string>& warnings) {
-  if (options.functions.empty()) {
-    if (!options.everything) profile.functions.clear();
-    return;
-  }
-  const NameTable& names = *profile.names;
-  Passes passes{.demangle = options.demangle};
-  for (const std::string& wanted : options.functions) {
-    const bool exact = std::ranges::any_of(profile.functions, [&](const Function& function) {
-      return spelling(function, names, options.demangle) == wanted;
-    });
-    passes.keep_patterns.push_back(exact ? exact_pattern(wanted) : wanted);
-  }
-  const NameFilter filter(passes);
-  filter_functions(profile, filter);
-  std::ranges::move(filter.unmatched_warnings(), std::back_inserter(warnings));
-}
-
 }  // namespace
 
 SampleOverview overview_of(const Profile& profile, Codec codec, const ShowOptions& options) {
   const Format format = profile.properties.format.value_or(Format::text);
   SampleOverview overview{.format = std::string(name_of(format)),
-                          .compression = std::string(name_of(codec)),
+                          .codec = codec,
                           .flags = flags_of(profile),
                           .functions = profile.functions.size(),
                           .summary = summarize(profile)};
@@ -96,7 +77,8 @@ SampleOverview overview_of(const Profile& profile, Codec codec, const ShowOption
 void show(Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
           std::vector<std::string>& warnings) {
   const SampleOverview overview = overview_of(profile, codec, options);
-  select_functions(profile, options, warnings);
+  keep_dumped(profile, options, warnings,
+              [&](const NameFilter& filter) { filter_functions(profile, filter); });
   profile.names->sort(profile.symbols);
   (options.json ? show_as_json : show_as_text)(overview, profile, options, out);
 }

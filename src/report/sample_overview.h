@@ -22,8 +22,8 @@ struct SampleOverview {
   std::string format;
   /// Empty for text.
   std::string version;
-  std::string compression;
-  std::vector<std::string> flags;
+  Codec codec = Codec::none;
+  std::vector<std::string_view> flags;
   uint64_t functions = 0;
   uint64_t samples = 0;
   sample::Summary summary;

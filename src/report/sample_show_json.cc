@@ -84,7 +84,7 @@ Json overview_json(const SampleOverview& overview) {
           {"kind", "sample"},
           {"format", overview.format},
           {"version", overview.version.empty() ? Json() : Json(overview.version)},
-          {"compression", overview.compression},
+          {"compression", name_of(overview.codec)},
           {"flags", overview.flags},
           {"summary",
            {{"functions", overview.functions},

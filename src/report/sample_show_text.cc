@@ -12,13 +12,9 @@ namespace {
 
 std::string heading(const SampleOverview& overview, const sample::Profile& profile) {
   const sample::Summary& summary = overview.summary;
-  std::string text = fmt::format("Format:     sample profile, {}", overview.format);
-  if (!overview.version.empty()) text += fmt::format(", version {}", overview.version);
-  if (overview.compression != "none")
-    text += fmt::format(", compressed with {}", overview.compression);
-  text += overview.flags.empty()
-              ? "\nFlags:      none\n"
-              : fmt::format("\nFlags:      {}\n", fmt::join(overview.flags, ", "));
+  std::string text = fmt::format("Format:     sample profile, {}\nFlags:      {}\n",
+                                 format_text(overview.format, overview.version, overview.codec),
+                                 flags_text(overview.flags));
   text += fmt::format("Functions:  {}, with {}; the largest head count is {}\n",
                       with_commas(overview.functions), count_of(overview.samples, "sample"),
                       with_commas(summary.largest_head));

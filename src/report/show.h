@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "instr/profile.h"
 #include "io/sink.h"
 #include "profmill/job.h"
 #include "sample/profile.h"
@@ -29,6 +30,8 @@ struct ShowOptions {
 
 /// Says what a profile holds. Its functions must be hottest first.
 void show(sample::Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
+          std::vector<std::string>& warnings);
+void show(instr::Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
           std::vector<std::string>& warnings);
 
 }  // namespace profmill::report

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "util/strings.h"
 
@@ -50,6 +51,17 @@ std::string sources_text(const Fate& fate) {
   for (const auto& [source, samples] : fate.sources)
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", source, with_commas(samples));
   return text;
+}
+
+std::string format_text(std::string_view format, std::string_view version, Codec codec) {
+  std::string text(format);
+  if (!version.empty()) text += fmt::format(", version {}", version);
+  if (codec != Codec::none) text += fmt::format(", compressed with {}", name_of(codec));
+  return text;
+}
+
+std::string flags_text(const std::vector<std::string_view>& flags) {
+  return flags.empty() ? "none" : fmt::format("{}", fmt::join(flags, ", "));
 }
 
 }  // namespace profmill::report

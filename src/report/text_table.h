@@ -29,4 +29,8 @@ std::string kept(const Change& change);
 /// "field 1,200, bench 30".
 std::string sources_text(const Fate& fate);
 
+/// "indexed, version 12, compressed with zstd".
+std::string format_text(std::string_view format, std::string_view version, Codec codec);
+std::string flags_text(const std::vector<std::string_view>& flags);
+
 }  // namespace profmill::report

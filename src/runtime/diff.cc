@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "instr/compare.h"
+#include "instr/passes.h"
 #include "io/file.h"
 #include "runtime/load.h"
 #include "sample/compare.h"
@@ -22,10 +24,20 @@ Difference diff_files(const std::string& old_path, const std::string& new_path,
                  [&](size_t i) { sides[i] = load_profile(paths[i], reading, names); });
   auto& [old_side, new_side] = sides;
 
-  std::optional<Renamed> renamed;
-  if (match_renamed) renamed = respell(old_side.profile, used_names(new_side.profile));
   try {
-    Difference difference{compare(old_side.profile, new_side.profile), renamed, old_side.warnings};
+    if (kind_of(old_side.profile) != kind_of(new_side.profile)) {
+      fail("{} cannot be compared with {}", describe(kind_of(old_side.profile)),
+           describe(kind_of(new_side.profile)));
+    }
+    Difference difference = std::visit(
+        [&]<class Profile>(Profile& old_profile) {
+          const auto& new_profile = std::get<Profile>(sides[1].profile);
+          const std::optional<Renamed> renamed =
+              match_renamed ? std::optional(respell(old_profile, used_names(new_profile)))
+                            : std::nullopt;
+          return Difference{compare(old_profile, new_profile), renamed, sides[0].warnings};
+        },
+        old_side.profile);
     std::ranges::copy(new_side.warnings, std::back_inserter(difference.warnings));
     if (difference.comparison.old_samples == 0 || difference.comparison.new_samples == 0) {
       difference.warnings.push_back(

@@ -14,9 +14,9 @@ std::optional<uint64_t> parts_of(std::optional<Percent> percent) {
 }
 
 void add(Digest& digest, const Reading& reading) {
-  const auto& [max_size, accept_empty, flow_sensitive, bits, drop_symbols, remapping_file] =
+  const auto& [kind, max_size, accept_empty, flow_sensitive, bits, drop_symbols, remapping_file] =
       reading;
-  digest.add(max_size, accept_empty, flow_sensitive, bits, drop_symbols);
+  digest.add(kind, max_size, accept_empty, flow_sensitive, bits, drop_symbols);
 }
 
 void add(Digest& digest, const Failures& failures) {
@@ -25,11 +25,11 @@ void add(Digest& digest, const Failures& failures) {
 }
 
 void add(Digest& digest, const Passes& passes) {
-  const auto& [cold, layout, copy_to_base, keep_patterns, drop_patterns, demangle, everywhere, icf,
-               no_targets, max_targets] = passes;
+  const auto& [cold, layout, copy_to_base, keep_patterns, drop_patterns, demangle, everywhere,
+               sparse, icf, no_targets, max_targets] = passes;
   const auto& [trim, merge, frames, threshold] = cold;
   digest.add(trim, merge, frames, threshold, layout, copy_to_base, keep_patterns, drop_patterns,
-             demangle, everywhere, icf, no_targets, max_targets);
+             demangle, everywhere, sparse, icf, no_targets, max_targets);
 }
 
 void add(Digest& digest, const Merging& merging) {
@@ -49,9 +49,10 @@ void add(Digest& digest, const Gates& gates) {
 }
 
 void add(Digest& digest, const Encoding& encoding) {
-  const auto& [format, gcov_version, gcc, md5, compress, partial, split, symbols_file,
-               like_scripts] = encoding;
-  digest.add(format, gcov_version, gcc, md5, compress, partial, split, like_scripts);
+  const auto& [format, gcov_version, gcc, indexed_version, md5, compress, partial, split,
+               symbols_file, like_scripts] = encoding;
+  digest.add(format, gcov_version, gcc, indexed_version, md5, compress, partial, split,
+             like_scripts);
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "runtime/finish.h"
 
+#include "instr/compare.h"
+#include "instr/passes.h"
+#include "instr/write.h"
 #include "io/output_file.h"
 #include "profile/shares.h"
 #include "runtime/gates.h"
 #include "runtime/load.h"
 #include "runtime/output.h"
-#include "runtime/sample_passes.h"
+#include "runtime/passes.h"
 #include "sample/compare.h"
 #include "sample/function_set.h"
 #include "sample/passes/match_renamed.h"
@@ -48,13 +51,15 @@ std::optional<std::string> check_baseline(const Profile& profile, const JobConte
     return std::nullopt;
   }
   const StageClock::Timer timer(context.clock, "baseline");
-  LoadedProfile old =
-      load_profile(*baseline, {.max_input_size = job.reading.max_input_size}, profile.names);
+  LoadedProfile old = load_profile(
+      *baseline, {.kind = kind_of(Profile()), .max_input_size = job.reading.max_input_size},
+      profile.names);
+  auto& old_profile = std::get<Profile>(old.profile);
   try {
-    if (job.merging.match_renamed && !profile.properties.hashed)
-      respell(old.profile, used_names(profile));
+    if (job.merging.match_renamed && !job.encoding.use_md5)
+      respell(old_profile, used_names(profile));
     return check_similarity(
-        ledger.baseline_similarity.emplace(compare(old.profile, profile).similarity), *baseline,
+        ledger.baseline_similarity.emplace(compare(old_profile, profile).similarity), *baseline,
         *job.gates.min_overlap);
   } catch (const Error& error) {
     fail("{}: {}", *baseline, error.what());
@@ -80,12 +85,16 @@ void gate_and_write(Profile& profile, const Destination& to, const JobContext& c
 }
 
 template <class Profile>
-void finish(Profile& profile, Provenance& from, const JobContext& context, Ledger& ledger) {
+void finish(Profile& profile, ProfileKind kind, Provenance& from, const JobContext& context,
+            Ledger& ledger) {
   const Job& job = context.job;
+  // The ledger needs the names even if a pass stops while it has taken the profile apart.
+  const std::shared_ptr<NameTable> names = profile.names;
   std::optional<Steps<Profile>> steps;
   try {
+    check_applies(job, kind);
     const Destination to =
-        destination_for(job, from.name, profile.properties.format, from.codec_of_input);
+        destination_for(job, from.name, {kind, profile.properties.format, from.codec_of_input});
     ledger.output = to.path;
     if (!job.merging.shares.empty()) apply_shares(profile, context, ledger);
     settle_names(profile, std::move(from.latest_names), context, ledger);
@@ -102,11 +111,9 @@ void finish(Profile& profile, Provenance& from, const JobContext& context, Ledge
 
 }  // namespace
 
-void finish_output(sample::Profile profile, Provenance from, const JobContext& context,
-                   Ledger& ledger) {
-  // The ledger needs the names even if a pass stops while it has taken the profile apart.
-  const std::shared_ptr<NameTable> names = profile.names;
-  finish(profile, from, context, ledger);
+void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger) {
+  std::visit([&](auto& of_kind) { finish(of_kind, kind_of(profile), from, context, ledger); },
+             profile);
 }
 
 }  // namespace profmill

@@ -5,7 +5,7 @@
 
 #include "profmill/ledger.h"
 #include "runtime/job_context.h"
-#include "sample/profile.h"
+#include "runtime/kinds.h"
 
 namespace profmill {
 
@@ -20,7 +20,6 @@ struct Provenance {
 
 /// Takes a merged profile through the passes and gates to its file. The ledger says how that went.
 /// If the job has shares, each source's functions must still be apart.
-void finish_output(sample::Profile profile, Provenance from, const JobContext& context,
-                   Ledger& ledger);
+void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger);
 
 }  // namespace profmill

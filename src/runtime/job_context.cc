@@ -48,6 +48,32 @@ void check_patterns(const Job& job) {
 
 }  // namespace
 
+void check_applies(const Job& job, ProfileKind kind) {
+  const auto only_for = [&](ProfileKind needed, bool given, std::string_view option) {
+    if (given && kind != needed)
+      fail<UsageError>("{} does not apply to {}; leave it out", option, describe(kind));
+  };
+  const auto& [reading, passes, encoding] = std::tie(job.reading, job.passes, job.encoding);
+  only_for(ProfileKind::instr, passes.sparse, "--sparse");
+  only_for(ProfileKind::instr, encoding.indexed_version.has_value(), "--indexed-version");
+  for (const auto& [given, option] :
+       {std::pair(reading.assume_flow_sensitive, "--profile-isfs"),
+        {reading.discriminator_bits != 32, "--fs-discriminator-pass"},
+        {passes.cold_contexts.trim, "--sample-trim-cold-context"},
+        {passes.cold_contexts.merge, "--sample-merge-cold-context"},
+        {passes.layout != Layout::unchanged, "--convert-sample-profile-layout"},
+        {passes.icf_group_size.has_value(), "--redact-icf"},
+        {encoding.format == Format::gcov || encoding.gcov_version || encoding.gcc_release,
+         "gcov output"},
+        {encoding.use_md5, "--use-md5"},
+        {encoding.compress_sections.value_or(false), "--compress-all-sections"},
+        {encoding.partial.value_or(false), "--gen-partial-profile"},
+        {encoding.split_layout.value_or(false), "--split-layout"},
+        {encoding.symbols_file.has_value(), "--prof-sym-list"}}) {
+    only_for(ProfileKind::sample, given, option);
+  }
+}
+
 void check(const Job& job) {
   check_inputs(job);
   check_passes(job.passes);
@@ -63,7 +89,8 @@ void check(const Job& job) {
           "give both --baseline and --min-overlap, or neither");
   require(!job.batch || !job.batch->folder.empty(), "a batch needs --out-dir");
   require(!job.batch || !job.output, "a batch writes to --out-dir, and takes no --output");
-  destination_for(job, "", std::nullopt, Codec::none);
+  destination_for(job, "", {});
+  if (job.reading.kind) check_applies(job, *job.reading.kind);
 }
 
 JobContext::JobContext(const Job& given, StageClock& stage_clock)

@@ -24,4 +24,7 @@ struct JobContext {
   std::vector<io::ListLine> extra_symbols;
 };
 
+/// Throws UsageError if the job has an option that means nothing for this kind of profile.
+void check_applies(const Job& job, ProfileKind kind);
+
 }  // namespace profmill

@@ -1,18 +1,24 @@
 #include "runtime/load.h"
 
+#include "io/archive.h"
 #include "io/codec.h"
 #include "io/file.h"
-#include "sample/read.h"
 #include "util/fail.h"
+#include "util/parallel.h"
 
 namespace profmill {
 
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
-                           std::shared_ptr<NameTable> names) try {
+                           const std::shared_ptr<NameTable>& names) try {
   io::Decoded decoded = io::decode(io::open_file(path));
+  if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))
+    fail("it is an archive; merge it into one profile first");
   LoadedProfile loaded{.codec = decoded.codec};
-  loaded.profile = sample::read_profile(decoded.stream, std::move(names), reading, loaded.warnings);
-  sort_hottest_first(loaded.profile);
+  AnyAccumulator accumulator(names, {.shards = worker_count(), .single_input = true});
+  AnyAccumulator::Part part = accumulator.read(decoded.stream, reading, {}, loaded.warnings);
+  if (accumulator.admit(part, path))
+    for_each_index(worker_count(), 1, [&](size_t shard) { accumulator.fold(part, shard); });
+  loaded.profile = std::move(accumulator).finish(loaded.warnings);
   for (std::string& warning : loaded.warnings)
     warning = fmt::format("{}: {}", io::shown_input(path), warning);
   return loaded;

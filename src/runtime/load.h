@@ -5,18 +5,18 @@
 #include <vector>
 
 #include "profmill/job.h"
-#include "sample/profile.h"
+#include "runtime/kinds.h"
 
 namespace profmill {
 
 struct LoadedProfile {
-  sample::Profile profile;
+  AnyProfile profile;
   Codec codec = Codec::none;
   std::vector<std::string> warnings;
 };
 
 /// Reads one file as it is, hottest function first. Errors and warnings name the path.
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
-                           std::shared_ptr<NameTable> names = std::make_shared<NameTable>());
+                           const std::shared_ptr<NameTable>& names = std::make_shared<NameTable>());
 
 }  // namespace profmill

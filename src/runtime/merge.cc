@@ -5,7 +5,6 @@
 
 #include "runtime/finish.h"
 #include "runtime/gates.h"
-#include "sample/read.h"
 #include "util/fail.h"
 
 namespace profmill {
@@ -14,7 +13,8 @@ Merge::Merge(const JobContext& context, const PlannedOutput& plan, size_t shards
     : context_(context),
       plan_(plan),
       ledger_(ledger),
-      accumulator_(plan.inputs.size() == 1 ? 0 : shards, !context.job.merging.shares.empty()) {
+      accumulator_(std::make_shared<NameTable>(),
+                   {shards, plan.inputs.size() == 1, !context.job.merging.shares.empty()}) {
   std::map<std::string_view, uint32_t> source_numbers;
   for (const PlannedInput* input : plan.inputs) {
     Origin origin{.position = static_cast<uint32_t>(inputs_.size()),
@@ -37,10 +37,10 @@ void Merge::load(size_t input) {
   try {
     io::Decoded decoded = file.open();
     loaded.codec = decoded.codec;
-    loaded.part = accumulator_.prepare(sample::read_profile(decoded.stream, accumulator_.names(),
-                                                            context_.job.reading, loaded.warnings),
-                                       loaded.origin);
-    if (context_.job.merging.match_renamed) loaded.names = distinct_names(loaded.part->profile);
+    AnyAccumulator::Part& part = loaded.part.emplace(
+        accumulator_.read(decoded.stream, context_.job.reading, loaded.origin, loaded.warnings));
+    if (context_.job.merging.match_renamed)
+      loaded.names = std::visit([](const auto& one) { return distinct_names(one); }, part);
   } catch (const Error& error) {
     loaded.error = error.what();
   }
@@ -96,7 +96,7 @@ void Merge::finish() {
   if (std::optional<std::string> complaint = check_inputs(ledger_, context_.job.failures))
     return stop(*std::move(complaint));
   std::optional<StageClock::Timer> timer(std::in_place, context_.clock, "gather");
-  sample::Profile profile = std::move(accumulator_).finish(ledger_.warnings);
+  AnyProfile profile = std::move(accumulator_).finish(ledger_.warnings);
   timer.reset();
   finish_output(std::move(profile), {plan_.name, inputs_.front().codec, std::move(latest_names_)},
                 context_, ledger_);

@@ -8,8 +8,8 @@
 
 #include "profmill/ledger.h"
 #include "runtime/job_context.h"
+#include "runtime/kinds.h"
 #include "runtime/plan.h"
-#include "sample/accumulator.h"
 
 namespace profmill {
 
@@ -29,7 +29,7 @@ class Merge {
  private:
   struct Loaded {
     Origin origin;
-    std::optional<sample::Accumulator::Part> part;
+    std::optional<AnyAccumulator::Part> part;
     Codec codec = Codec::none;
     std::vector<NameId> names;
     std::vector<std::string> warnings;
@@ -42,7 +42,7 @@ class Merge {
   const JobContext& context_;
   const PlannedOutput& plan_;
   Ledger& ledger_;
-  sample::Accumulator accumulator_;
+  AnyAccumulator accumulator_;
   std::vector<Loaded> inputs_;
   /// The last valid input so far, and its names, for matching renamed functions.
   std::optional<size_t> latest_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "instr/write.h"
 #include "io/codec.h"
 #include "io/output_file.h"
 #include "sample/formats/gcov.h"
@@ -18,7 +19,8 @@ struct Need {
   bool text_will_do = false;
 
   bool is_met_by(Format chosen) const {
-    return chosen == format || (text_will_do && chosen == Format::text);
+    return chosen == format || (format == Format::binary && chosen == Format::extbinary) ||
+           (text_will_do && chosen == Format::text);
   }
 };
 
@@ -26,6 +28,7 @@ std::vector<Need> needs_of(const Encoding& encoding) {
   std::vector<Need> needs;
   if (encoding.gcov_version) needs.push_back({"--gcov-version", Format::gcov});
   if (encoding.gcc_release) needs.push_back({"--for-gcc", Format::gcov});
+  if (encoding.indexed_version) needs.push_back({"--indexed-version", Format::binary});
   if (encoding.use_md5) needs.push_back({"--use-md5", Format::extbinary});
   if (encoding.compress_sections.value_or(false))
     needs.push_back({"--compress-all-sections", Format::extbinary});
@@ -51,13 +54,15 @@ class CountingSink : public io::Sink {
   uint64_t size = 0;
 };
 
-void encode(const sample::Profile& profile, const Destination& to, io::Sink& sink) {
+template <class Profile>
+void encode(const Profile& profile, const Destination& to, io::Sink& sink) {
   io::CompressingSink compressed(to.codec, sink);
-  sample::write_profile(profile, to.format, to.encoding, compressed);
+  write_profile(profile, to.format, to.encoding, compressed);
   compressed.finish();
 }
 
-std::string_view suffix_of(Format format) {
+std::string_view suffix_of(ProfileKind kind, Format format) {
+  if (kind == ProfileKind::instr) return format == Format::text ? ".proftext" : ".profdata";
   if (format == Format::text) return ".txt";
   return format == Format::gcov ? ".gcov" : ".afdo";
 }
@@ -90,22 +95,24 @@ std::string planned_path(const Job& job, const std::string& name) {
                    : job.output.value_or("");
 }
 
-Destination destination_for(const Job& job, const std::string& name,
-                            std::optional<Format> format_of_inputs, Codec codec_of_input) {
+Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs) {
   const std::string path = planned_path(job, name);
   if (!job.batch) {
-    Format usual = format_of_inputs == Format::gcov ? Format::gcov : Format::extbinary;
+    Format usual = inputs.format == Format::gcov ? Format::gcov : Format::extbinary;
     if (io::is_terminal(path)) usual = Format::text;
-    return {path, choose_format(job.encoding, format_of_name(path), usual), io::codec_of_path(path),
-            job.encoding};
+    const Format format = choose_format(job.encoding, format_of_name(path), usual);
+    if (format == Format::gcov && inputs.kind == ProfileKind::instr)
+      fail<UsageError>("{}: gcov cannot hold an instrumentation profile; use --binary or --text",
+                       path);
+    return {path, format, io::codec_of_path(path), job.encoding};
   }
   const Format format =
-      choose_format(job.encoding, std::nullopt, format_of_inputs.value_or(Format::extbinary));
+      choose_format(job.encoding, std::nullopt, inputs.format.value_or(Format::extbinary));
   if (!job.batch->group_by)
-    return {path, format, job.batch->codec.value_or(codec_of_input), job.encoding};
+    return {path, format, job.batch->codec.value_or(inputs.codec), job.encoding};
   const Codec codec = job.batch->codec.value_or(Codec::none);
-  return {fmt::format("{}{}{}", path, suffix_of(format), io::suffix_of(codec)), format, codec,
-          job.encoding};
+  return {fmt::format("{}{}{}", path, suffix_of(inputs.kind, format), io::suffix_of(codec)), format,
+          codec, job.encoding};
 }
 
 std::optional<std::string> baseline_for(const Job& job, const std::string& path) {
@@ -132,11 +139,21 @@ void write_output(const sample::Profile& profile, const Destination& to) {
   if (imports) imports->commit();
 }
 
-uint64_t output_size(sample::Profile profile, const Destination& to) {
-  std::vector<std::string> ignored;
-  sample::fit_to_format(profile, to.format, to.encoding, ignored);
+void write_output(const instr::Profile& profile, const Destination& to) {
+  io::OutputFile file(to.path);
+  encode(profile, to, file);
+  file.commit();
+}
+
+uint64_t output_size(AnyProfile profile, const Destination& to) {
   CountingSink sink;
-  encode(profile, to, sink);
+  std::visit(
+      [&](auto& of_kind) {
+        std::vector<std::string> ignored;
+        fit_to_format(of_kind, to.format, to.encoding, ignored);
+        encode(of_kind, to, sink);
+      },
+      profile);
   return sink.size;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "profmill/job.h"
-#include "sample/profile.h"
+#include "runtime/kinds.h"
 
 namespace profmill {
 
@@ -18,10 +18,17 @@ struct Destination {
   const Encoding& encoding;
 };
 
+/// What an output's inputs were.
+struct InputTraits {
+  ProfileKind kind = ProfileKind::sample;
+  /// None if they differ.
+  std::optional<Format> format;
+  Codec codec = Codec::none;
+};
+
 /// `name` is the output's within a batch. The path is empty if no profile is to be written. Throws
 /// UsageError if an option cannot apply to the format.
-Destination destination_for(const Job& job, const std::string& name,
-                            std::optional<Format> format_of_inputs, Codec codec_of_input);
+Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs);
 
 /// The output's path, as far as it is known before its inputs are read.
 std::string planned_path(const Job& job, const std::string& name);
@@ -31,8 +38,9 @@ std::optional<std::string> baseline_for(const Job& job, const std::string& path)
 
 /// Replaces the file with a profile that has been fitted to the format.
 void write_output(const sample::Profile& profile, const Destination& to);
+void write_output(const instr::Profile& profile, const Destination& to);
 
 /// The size that the file would have.
-uint64_t output_size(sample::Profile profile, const Destination& to);
+uint64_t output_size(AnyProfile profile, const Destination& to);
 
 }  // namespace profmill

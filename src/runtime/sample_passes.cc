@@ -1,5 +1,4 @@
-#include "runtime/sample_passes.h"
-
+#include "runtime/passes.h"
 #include "sample/passes/call_targets.h"
 #include "sample/passes/cold_contexts.h"
 #include "sample/passes/filter.h"
@@ -12,25 +11,16 @@ namespace profmill {
 
 void settle_names(sample::Profile& profile, std::vector<NameId> latest, const JobContext& context,
                   Ledger& ledger) {
-  NameTable& names = *profile.names;
-  if (!context.remapping.empty()) {
-    const auto remapped = [&](NameId name) { return context.remapping.apply(name, names); };
-    sample::rename(profile, remapped);
-    std::ranges::transform(latest, latest.begin(), remapped);
-    if (profile.properties.hashed)
-      ledger.warnings.emplace_back("--remapping-file leaves MD5 hashes as they are");
-  }
-  if (context.job.merging.match_renamed) {
-    const StageClock::Timer timer(context.clock, "match-renamed");
-    ledger.renamed = sample::respell(profile, std::move(latest));
-  }
+  remap_and_respell(profile, std::move(latest), context, ledger);
+  if (!context.remapping.empty() && profile.properties.hashed)
+    ledger.warnings.emplace_back("--remapping-file leaves MD5 hashes as they are");
   if (profile.properties.also_named) {
     hash_names(profile);
     ledger.warnings.emplace_back(
         "some inputs have only MD5 hashes for names, so all names are now hashed");
   }
   for (const io::ListLine& symbol : context.extra_symbols)
-    profile.symbols.push_back(names.intern(symbol.text));
+    profile.symbols.push_back(profile.names->intern(symbol.text));
 }
 
 void run_passes(sample::Profile& profile, const JobContext& context,

@@ -10,10 +10,8 @@
 
 namespace profmill::sample {
 
-Accumulator::Accumulator(size_t shards, bool sources_apart)
-    : result_{.names = std::make_shared<NameTable>()},
-      shards_(shards),
-      sources_apart_(sources_apart) {}
+Accumulator::Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart)
+    : result_{.names = std::move(names)}, shards_(shards), sources_apart_(sources_apart) {}
 
 Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) const {
   if (origin.weight != 1) {

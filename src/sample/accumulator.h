@@ -26,10 +26,7 @@ class Accumulator {
 
   /// With no shards it takes a single input, as it is.
   /// With `sources_apart`, a function is added up only within each source.
-  Accumulator(size_t shards, bool sources_apart);
-
-  /// Inputs must be read with this table.
-  const std::shared_ptr<NameTable>& names() const { return result_.names; }
+  Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart);
 
   /// Applies the weight and divides the functions among the shards. Thread-safe.
   Part prepare(Profile profile, const Origin& origin) const;
@@ -67,5 +64,9 @@ class Accumulator {
   Example flagged_;
   Example unflagged_;
 };
+
+inline std::vector<NameId> distinct_names(const Accumulator::Part& part) {
+  return distinct_names(part.profile);
+}
 
 }  // namespace profmill::sample

@@ -38,13 +38,9 @@ void pair_counts(const Entry& old_function, const Entry& new_function, const Nam
   for (; next != end; ++next) pair.add_counts(0, sum_of_lines(*next));
 }
 
-struct Match {
-  const Function* old_function = nullptr;
-  const Function* new_function = nullptr;
-};
-
-std::vector<Match> match_functions(const Profile& old_profile, const Profile& new_profile) {
-  std::vector<Match> matches;
+std::vector<Match<Function>> match_functions(const Profile& old_profile,
+                                             const Profile& new_profile) {
+  std::vector<Match<Function>> matches;
   std::unordered_multimap<size_t, size_t> by_hash;
   for (const Function& function : old_profile.functions) {
     by_hash.emplace(key_hash(function.name(), function.callers), matches.size());
@@ -83,20 +79,13 @@ Comparison compare(const Profile& old_profile, const Profile& new_profile) {
       return compare(old_profile, hashed(new_profile));
   }
   const NameTable& names = *new_profile.names;
-  const std::vector<Match> matches = match_functions(old_profile, new_profile);
-  std::vector<FunctionPair> pairs(matches.size());
-  for_each_index(matches.size(), 32, [&](size_t i) {
-    const auto [old_function, new_function] = matches[i];
-    FunctionPair& pair = pairs[i];
-    pair = {.name = key_text(old_function != nullptr ? *old_function : *new_function, names),
-            .in_old = old_function != nullptr,
-            .in_new = new_function != nullptr};
-    if (pair.in_old) pair.old_samples = sum_of_lines(old_function->root());
-    if (pair.in_new) pair.new_samples = sum_of_lines(new_function->root());
-    if (pair.in_old && pair.in_new)
-      pair_counts(old_function->root(), new_function->root(), names, pair);
-  });
-  return Comparison(std::move(pairs));
+  return compare_matches(
+      match_functions(old_profile, new_profile),
+      [&](const Function& function) { return key_text(function, names); },
+      [](const Function& function) { return sum_of_lines(function.root()); },
+      [&](const Function& a, const Function& b, FunctionPair& pair) {
+        pair_counts(a.root(), b.root(), names, pair);
+      });
 }
 
 }  // namespace profmill::sample

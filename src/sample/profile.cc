@@ -4,8 +4,8 @@
 #include <atomic>
 
 #include <fmt/format.h>
-#include <tbb/parallel_sort.h>
 
+#include "profile/heat_order.h"
 #include "util/counts.h"
 #include "util/parallel.h"
 
@@ -47,22 +47,9 @@ bool key_less(const Function& a, const Function& b, const NameTable& names) {
 }
 
 void sort_hottest_first(Profile& profile) {
-  // Sorting small handles spares moving the functions and visiting their trees.
-  struct Handle {
-    uint64_t samples;
-    Function* function;
-  };
-  std::vector<Handle> order(profile.functions.size());
-  for_each_index(order.size(), 1024, [&](size_t i) {
-    order[i] = {profile.functions[i].samples(), &profile.functions[i]};
-  });
-  tbb::parallel_sort(order, [&](const Handle& a, const Handle& b) {
-    return a.samples != b.samples ? a.samples > b.samples
-                                  : key_less(*a.function, *b.function, *profile.names);
-  });
-  std::vector<Function> sorted(order.size());
-  for_each_index(order.size(), 1024, [&](size_t i) { sorted[i] = std::move(*order[i].function); });
-  profile.functions = std::move(sorted);
+  sort_by_heat(
+      profile.functions, std::mem_fn(&Function::samples),
+      [&](const Function& a, const Function& b) { return key_less(a, b, *profile.names); });
 }
 
 std::string location_text(Location location) {

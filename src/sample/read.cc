@@ -64,7 +64,7 @@ void restore_hashes(Profile& profile) {
 Profile read_profile(io::InputStream& stream, std::shared_ptr<NameTable> names,
                      const Reading& reading, std::vector<std::string>& warnings) {
   Profile profile{.names = std::move(names)};
-  stream.limit_size(reading.max_input_size);
+
   stream.peek(io::InputStream::block_size);
   const Format format = detect_format(stream.buffered());
   switch (format) {

@@ -45,6 +45,7 @@ class Buffer {
     std::fill_n(spare(times), times, byte);
     commit(times);
   }
+  void append_u16(uint16_t value) { append_stored(value); }
   void append_u32(uint32_t value) { append_stored(value); }
   void append_u64(uint64_t value) { append_stored(value); }
 

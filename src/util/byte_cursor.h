@@ -28,6 +28,10 @@ class ByteCursor {
     return {next_ - size, size};
   }
 
+  void skip_zeros() {
+    while (!at_end() && *next_ == '\0') ++next_;
+  }
+
   /// The next `size` bytes as a cursor of their own, which reports the same offsets.
   ByteCursor slice(uint64_t size, const char* field) {
     ByteCursor part = *this;
@@ -36,6 +40,7 @@ class ByteCursor {
     return part;
   }
 
+  uint16_t u16(const char* field) { return stored<uint16_t>(field); }
   uint32_t u32(const char* field) { return stored<uint32_t>(field); }
   uint64_t u64(const char* field) { return stored<uint64_t>(field); }
 

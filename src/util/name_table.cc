@@ -7,10 +7,12 @@
 #include <utility>
 
 #include <md5.h>
-#include <tbb/parallel_sort.h>
 #include <xxhash.h>
 
+#include "util/counts.h"
 #include "util/fail.h"
+#include "util/parallel.h"
+#include "util/string_sort.h"
 #include "util/strings.h"
 
 namespace profmill {
@@ -34,7 +36,8 @@ uint64_t md5_of(std::string_view bytes) {
 }
 
 NameTable::NameTable() {
-  names_.emplace_back();
+  static constexpr Name empty;
+  names_.push_back(&empty);
 }
 
 NameId NameTable::intern(std::string_view text) {
@@ -46,67 +49,119 @@ NameId NameTable::intern_hash(uint64_t md5) {
   return find_or_add(digits, true, hash_of(digits));
 }
 
+void NameTable::intern_all(std::span<const std::string_view> texts, std::span<NameId> ids) {
+  constexpr size_t group = 16;
+  for (size_t start = 0; start < texts.size(); start += group) {
+    const size_t size = std::min(group, texts.size() - start);
+    std::array<uint64_t, group> hashes{};
+    std::array<const Slot*, group> slots{};
+    for (size_t i = 0; i < size; ++i) {
+      hashes[i] = hash_of(texts[start + i]);
+      const Slots* const table = shards_[shard_of(hashes[i])].load(std::memory_order_acquire);
+      if (table != nullptr) __builtin_prefetch(slots[i] = &table->slots[hashes[i] & table->mask]);
+    }
+    for (size_t i = 0; i < size; ++i) {
+      const auto* const name = reinterpret_cast<const char*>(
+          slots[i] != nullptr ? slots[i]->name.load(std::memory_order_relaxed) : nullptr);
+      for (size_t line = 0;
+           name != nullptr && line < std::min<size_t>(texts[start + i].size() + 64, 512);
+           line += 64)
+        __builtin_prefetch(name + line);
+    }
+    for (size_t i = 0; i < size; ++i)
+      ids[start + i] = find_or_add(texts[start + i], false, hashes[i]);
+  }
+}
+
 uint64_t NameTable::md5(NameId name) const {
   return is_hash(name) ? parse_number(text(name)).value_or(0) : md5_of(text(name));
 }
 
 bool NameTable::less(NameId a, NameId b) const {
-  const Name& left = names_[index_of(a)];
-  const Name& right = names_[index_of(b)];
+  const Name& left = *names_[index_of(a)];
+  const Name& right = *names_[index_of(b)];
   if (left.is_hash != right.is_hash) return left.is_hash;
   if (left.is_hash && left.length != right.length) return left.length < right.length;
   return left.text() < right.text();
 }
 
 void NameTable::sort(std::vector<NameId>& names) const {
-  tbb::parallel_sort(names, [&](NameId a, NameId b) { return less(a, b); });
+  std::vector<SortKey> keys(names.size());
+  for_each_index(names.size(), 4096, [&](size_t i) {
+    const Name& name = *names_[index_of(names[i])];
+    keys[i] = {.word = name.is_hash ? name.length : max_count,
+               .text = name.text(),
+               .item = static_cast<uint32_t>(name.id)};
+  });
+  sort_by_word_then_text(keys);
+  for (size_t i = 0; i < names.size(); ++i) names[i] = static_cast<NameId>(keys[i].item);
 }
 
-NameId NameTable::find_or_add(std::string_view text, bool is_hash, uint64_t hash) {
+inline std::pair<const NameTable::Name*, NameTable::Slot*> NameTable::Slots::find(
+    std::string_view text, bool is_hash, uint64_t hash) {
+  for (size_t probe = hash;; ++probe) {
+    Slot& slot = slots[probe & mask];
+    const Name* const name = slot.name.load(std::memory_order_acquire);
+    if (name == nullptr || (slot.hash == hash && name->is_hash == is_hash && name->text() == text))
+      return {name, &slot};
+  }
+}
+
+inline NameId NameTable::find_or_add(std::string_view text, bool is_hash, uint64_t hash) {
+  if (Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire)) {
+    if (const Name* const name = table->find(text, is_hash, hash).first) return name->id;
+  }
+  return add(text, is_hash, hash);
+}
+
+NameId NameTable::add(std::string_view text, bool is_hash, uint64_t hash) {
   if (text.empty()) return NameId::empty;
   if (text.size() > longest_name) fail("the name {} is over the limit of 1 MiB", quote(text));
-
-  Shard& shard = shards_[hash >> (64 - shard_bits)];
-  const std::scoped_lock lock(shard.mutex);
-  if (2 * shard.used >= shard.slots.size()) shard.grow();
-  const auto short_hash = static_cast<uint32_t>(hash);
-  for (size_t probe = short_hash;; ++probe) {
-    Slot& slot = shard.slots[probe & (shard.slots.size() - 1)];
-    if (slot.name == NameId::empty) {
-      Name name{std::make_unique_for_overwrite<char[]>(text.size()),
-                static_cast<uint32_t>(text.size()), is_hash};
-      std::ranges::copy(text, name.data.get());
-      slot = {short_hash, static_cast<NameId>(names_.push_back(std::move(name)) - names_.begin())};
-      ++shard.used;
-      return slot.name;
-    }
-    if (slot.hash != short_hash) continue;
-    const Name& known = names_[index_of(slot.name)];
-    if (known.is_hash == is_hash && known.text() == text) return slot.name;
-  }
+  Writer& writer = writers_[shard_of(hash)];
+  const std::scoped_lock lock(writer.mutex);
+  if (!writer.slots || 2 * writer.used > writer.slots->mask) grow(shard_of(hash));
+  auto [name, slot] = writer.slots->find(text, is_hash, hash);
+  if (name != nullptr) return name->id;
+  name = store(text, is_hash);
+  slot->hash = hash;
+  slot->name.store(name, std::memory_order_release);
+  ++writer.used;
+  return name->id;
 }
 
-void NameTable::Shard::grow() {
-  std::vector<Slot> larger(std::max<size_t>(16, 2 * slots.size()));
-  const size_t mask = larger.size() - 1;
-  for (const Slot& slot : slots) {
-    if (slot.name == NameId::empty) continue;
+void* NameTable::Storage::allocate(size_t size) {
+  size = (size + alignof(Name) - 1) / alignof(Name) * alignof(Name);
+  if (free.size() < size) {
+    const size_t block_size = std::max(size, size_t{4096} << std::min<size_t>(blocks.size(), 6));
+    free = {blocks.emplace_back(std::make_unique_for_overwrite<char[]>(block_size)).get(),
+            block_size};
+  }
+  return std::exchange(free, free.subspan(size)).data();
+}
+
+const NameTable::Name* NameTable::store(std::string_view text, bool is_hash) {
+  auto* const name = new (storage_.local().allocate(sizeof(Name) + text.size()))
+      Name{.length = static_cast<uint32_t>(text.size()), .is_hash = is_hash};
+  std::ranges::copy(text, reinterpret_cast<char*>(name + 1));
+  name->id = static_cast<NameId>(names_.push_back(name) - names_.begin());
+  return name;
+}
+
+void NameTable::grow(size_t shard) {
+  std::unique_ptr<Slots>& table = writers_[shard].slots;
+  auto larger = std::make_unique<Slots>(table ? 4 * table->slots.size() : 16);
+  for (const Slot& slot : table ? std::span(table->slots) : std::span<Slot>()) {
+    const Name* const name = slot.name.load(std::memory_order_relaxed);
+    if (name == nullptr) continue;
     size_t probe = slot.hash;
-    while (larger[probe & mask].name != NameId::empty) ++probe;
-    larger[probe & mask] = slot;
+    while (larger->slots[probe & larger->mask].name.load(std::memory_order_relaxed) != nullptr)
+      ++probe;
+    larger->slots[probe & larger->mask].hash = slot.hash;
+    larger->slots[probe & larger->mask].name.store(name, std::memory_order_relaxed);
   }
-  slots = std::move(larger);
-}
-
-NameId NameTable::Cache::intern(std::string_view text) {
-  const uint64_t hash = hash_of(text);
-  Recent& recent = recent_[hash % size];
-  if (std::string_view(recent.data, recent.length) != text) {
-    const NameId name = table_.find_or_add(text, false, hash);
-    const Name& stored = table_.names_[index_of(name)];
-    recent = {stored.data.get(), stored.length, name};
-  }
-  return recent.name;
+  larger->previous = std::move(table);
+  table = std::move(larger);
+  shards_[shard].store(table.get(), std::memory_order_release);
 }
 
 std::vector<uint32_t> positions_of(const std::vector<NameId>& listed, const NameTable& names) {

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include <tbb/concurrent_vector.h>
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/spin_mutex.h>
 
 namespace profmill {
@@ -21,7 +24,8 @@ inline size_t index_of(NameId name) {
 /// The first eight bytes of the MD5 digest, little-endian.
 uint64_t md5_of(std::string_view bytes);
 
-/// Stores each distinct name once. A name is bytes, or just the MD5 hash of some. Thread-safe.
+/// Stores each distinct name once. A name is bytes, or just the MD5 hash of some. Thread-safe, and
+/// finding a name that is there already takes no lock and writes nothing.
 class NameTable {
  public:
   static constexpr size_t longest_name = size_t{1} << 20;
@@ -31,9 +35,12 @@ class NameTable {
   NameId intern(std::string_view text);
   NameId intern_hash(uint64_t md5);
 
+  /// Faster than one by one, because the waits for memory overlap.
+  void intern_all(std::span<const std::string_view> texts, std::span<NameId> ids);
+
   /// The name's bytes; for a hash, its decimal digits.
-  std::string_view text(NameId name) const { return names_[index_of(name)].text(); }
-  bool is_hash(NameId name) const { return names_[index_of(name)].is_hash; }
+  std::string_view text(NameId name) const { return names_[index_of(name)]->text(); }
+  bool is_hash(NameId name) const { return names_[index_of(name)]->is_hash; }
   uint64_t md5(NameId name) const;
 
   /// Hashes come first, by value; then the others, bytewise.
@@ -43,49 +50,61 @@ class NameTable {
   /// Above every id that has been returned. While others intern, not all ids below it are ready.
   size_t size() const { return names_.size(); }
 
-  /// One thread's way to intern text that repeats its names: a repeat takes no lock.
-  class Cache {
-   public:
-    explicit Cache(NameTable& table) : table_(table), recent_(size) {}
-    NameId intern(std::string_view text);
-
-   private:
-    static constexpr size_t size = 4096;
-    struct Recent {
-      const char* data = "";
-      uint32_t length = 0;
-      NameId name = NameId::empty;
-    };
-    NameTable& table_;
-    std::vector<Recent> recent_;
-  };
-
  private:
+  /// Its bytes follow it in memory.
   struct Name {
-    std::unique_ptr<char[]> data;
+    NameId id = NameId::empty;
     uint32_t length = 0;
     bool is_hash = false;
-    std::string_view text() const { return {data.get(), length}; }
+
+    std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
   };
 
+  /// `hash` is set first, and never changes once `name` is.
   struct Slot {
-    uint32_t hash = 0;
-    NameId name = NameId::empty;
+    std::atomic<const Name*> name;
+    uint64_t hash;
   };
 
-  /// An open-addressing table on a cache line of its own.
-  struct alignas(64) Shard {
-    tbb::spin_mutex mutex;
+  /// Open addressing. A full table is replaced, not freed, since readers may still be in it.
+  struct Slots {
+    explicit Slots(size_t size) : mask(size - 1), slots(size) {}
+
+    size_t mask;
     std::vector<Slot> slots;
-    size_t used = 0;
-    void grow();
+    std::unique_ptr<Slots> previous;
+
+    /// The name, or else the empty slot where it would go.
+    std::pair<const Name*, Slot*> find(std::string_view text, bool is_hash, uint64_t hash);
   };
+
+  /// One thread's names lie together, in the order in which it met them.
+  struct Storage {
+    std::vector<std::unique_ptr<char[]>> blocks;
+    std::span<char> free;
+
+    void* allocate(size_t size);
+  };
+
+  struct alignas(64) Writer {
+    tbb::spin_mutex mutex;
+    size_t used = 0;
+    std::unique_ptr<Slots> slots;
+  };
+
+  static constexpr unsigned shard_bits = 6;
+  static size_t shard_of(uint64_t hash) { return hash >> (64 - shard_bits); }
 
   NameId find_or_add(std::string_view text, bool is_hash, uint64_t hash);
+  NameId add(std::string_view text, bool is_hash, uint64_t hash);
+  void grow(size_t shard);
+  const Name* store(std::string_view text, bool is_hash);
 
-  static constexpr unsigned shard_bits = 7;
-  std::array<Shard, size_t{1} << shard_bits> shards_;
-  tbb::concurrent_vector<Name> names_;
+  /// Apart from the writers' locks, so that readers keep these cache lines.
+  std::array<std::atomic<Slots*>, size_t{1} << shard_bits> shards_{};
+  std::array<Writer, size_t{1} << shard_bits> writers_;
+  tbb::concurrent_vector<const Name*> names_;
+  tbb::enumerable_thread_specific<Storage> storage_;
 };
 
 /// By id, the position that each of the `listed` names has in that list.

@@ -3,6 +3,8 @@
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
+#include "util/fail.h"
+
 namespace profmill {
 namespace {
 
@@ -24,6 +26,15 @@ std::string escape(std::string_view bytes, bool escape_controls) {
 }
 
 }  // namespace
+
+uint64_t parse_count(std::string_view text, const char* field) {
+  if (const std::optional<uint64_t> count = parse_number(text)) [[likely]]
+    return *count;
+  if (is_digits(text)) fail("{} {} is too large: the limit is 2^64-1", field, quote(text));
+  if (text.starts_with('-') && is_digits(text.substr(1)))
+    fail("{} {} is negative", field, quote(text));
+  fail("expected a whole number for {}, found {}", field, quote(text));
+}
 
 std::string as_utf8(std::string_view bytes) {
   return escape(bytes, false);

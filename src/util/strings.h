@@ -11,6 +11,8 @@ namespace profmill {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+inline constexpr size_t longest_line = size_t{64} << 20;
+
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
@@ -47,13 +49,16 @@ inline std::string_view take_until(std::string_view& text, std::string_view sepa
   return part;
 }
 
-/// The number that all of `text` spells in decimal, if it fits.
+/// The number that all of `text` spells, if it fits.
 template <class Number = uint64_t>
-std::optional<Number> parse_number(std::string_view text) {
+std::optional<Number> parse_number(std::string_view text, int base = 10) {
   Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
+
+/// A count in decimal. Throws Error that names the `field` and says what is wrong with `text`.
+uint64_t parse_count(std::string_view text, const char* field);
 
 /// `bytes` as valid UTF-8: any other byte becomes `\xNN`.
 std::string as_utf8(std::string_view bytes);

@@ -31,7 +31,9 @@ std::vector<NameId> read_strings(ByteCursor& in, size_t limit, NameTable& names)
       start.reject("a name is over the limit of 1 MiB");
   }
   std::vector<NameId> ids(texts.size());
-  for_each_index(ids.size(), 4096, [&](size_t i) { ids[i] = names.intern(texts[i]); });
+  for_each_range(ids.size(), 4096, [&](size_t begin, size_t end) {
+    names.intern_all(std::span(texts).subspan(begin, end - begin), std::span(ids).subspan(begin));
+  });
   return ids;
 }
 

@@ -110,7 +110,8 @@ class ExtbinaryReader {
     }
     // Two profiles joined by `cat` would otherwise read as the first alone. Padding is harmless.
     in.bytes(end_of_data - in.offset(), "a section");
-    if (in.rest().find_first_not_of('\0') != std::string_view::npos) {
+    in.skip_zeros();
+    if (!in.at_end()) {
       in.reject("{} bytes follow the last section; give each profile as a file of its own",
                 in.remaining());
     }

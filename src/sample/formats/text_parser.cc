@@ -209,7 +209,7 @@ class TextParser {
     }
   }
 
-  NameTable::Cache names_;
+  NameTable& names_;
   TreeBuilder builder_;
   Function function_;
   size_t metadata_depth_ = 0;

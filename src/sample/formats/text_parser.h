@@ -10,8 +10,6 @@
 
 namespace profmill::sample {
 
-inline constexpr size_t longest_line = size_t{64} << 20;
-
 /// What a run of whole functions holds. Line numbers count from its start, from 1.
 struct ParsedText {
   std::vector<Function> functions;

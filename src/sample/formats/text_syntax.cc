@@ -36,14 +36,6 @@ size_t find_count(std::string_view list) {
 
 }  // namespace
 
-uint64_t parse_count(std::string_view text, const char* field) {
-  if (const std::optional<uint64_t> count = parse_number(text)) [[likely]]
-    return *count;
-  if (is_digits(text)) fail("{} {} is too large: the limit is 2^64-1", field, quote(text));
-  if (text.starts_with('-') && looks_numeric(text)) fail("{} {} is negative", field, quote(text));
-  fail("expected a whole number for {}, found {}", field, quote(text));
-}
-
 Location parse_location(std::string_view text) {
   const size_t dot = text.find('.');
   const auto line = parse_number<uint32_t>(text.substr(0, dot));

@@ -25,7 +25,7 @@ struct Header {
 };
 
 /// These throw Error, without a place, for text of another shape.
-uint64_t parse_count(std::string_view text, const char* field);
+
 Location parse_location(std::string_view text);
 Header parse_header(std::string_view line);
 

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "instr/dump.h"
+#include "instr/record_merger.h"
+
+namespace profmill::instr {
+
+/// Merges many inputs into one profile. The calls are those of `sample::Accumulator`.
+class Accumulator {
+ public:
+  struct Part {
+    struct Place {
+      uint32_t list = 0;
+      uint32_t record = 0;
+    };
+
+    Dump dump;
+    Origin origin;
+    std::vector<std::vector<Place>> records_by_shard;
+  };
+
+  Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart);
+
+  Part prepare(Dump dump, const Origin& origin) const;
+  bool admit(const Part& part, const std::string& path);
+  void fold(const Part& part, size_t shard);
+  Profile finish(std::vector<std::string>& warnings) &&;
+
+ private:
+  /// Name ids are dense, so a plain array finds a function.
+  struct Functions {
+    std::deque<Function> all;
+    std::vector<Function*> by_name;
+  };
+
+  struct Shard {
+    /// By source, or all under 0.
+    std::map<uint32_t, Functions> functions;
+    RecordMerger merger;
+  };
+
+  /// The first input with each combination of flags, to name in a refusal.
+  struct Witness {
+    std::string path;
+    Properties properties;
+  };
+
+  Profile result_;
+  std::vector<Shard> shards_;
+  bool sources_apart_;
+  std::vector<Witness> witnesses_;
+};
+
+/// The names in an input, in no order and perhaps repeated.
+std::vector<NameId> distinct_names(const Accumulator::Part& part);
+
+}  // namespace profmill::instr

@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "instr/formats/indexed.h"
+#include "instr/formats/pieces.h"
+#include "util/parallel.h"
+
+namespace profmill::instr {
+namespace {
+
+/// A name in the table, and all its records.
+struct Item {
+  std::string_view name;
+  ByteCursor data;
+};
+
+class IndexedReader {
+ public:
+  IndexedReader(std::string_view bytes, NameTable& names) : file_(bytes), names_(names) {}
+
+  Dump read() && {
+    ByteCursor in = file_;
+    read_header(in);
+    skip_summary(in);
+    if (dump_.properties.has(flag::context_sensitive)) skip_summary(in);
+    const std::vector<Item> items = read_items(in);
+    if (version_ >= first_version_with::binary_ids && ids_offset_ != 0) {
+      read_binary_ids(sized_section(ids_offset_, "the binary ids"), {},
+                      dump_.properties.binary_ids);
+    }
+    if (version_ >= first_version_with::vtables && vtables_offset_ != 0) {
+      for (const NameId name :
+           read_name_blob(sized_section(vtables_offset_, "the vtable names"), names_))
+        dump_.properties.vtable_names.insert(name);
+    }
+    ByteCursor rest = at(end_of_data_, "the last section");
+    rest.skip_zeros();
+    if (!rest.at_end())
+      rest.reject("{} bytes follow the last section; give each profile as a file of its own",
+                  rest.remaining());
+
+    const auto batches = split_by_cost(std::span(items), 1 << 20, [](const Item& item) {
+      return item.name.size() + item.data.remaining();
+    });
+    dump_.lists.resize(batches.size());
+    for_each_index(batches.size(), 1, [&](size_t i) { dump_.lists[i] = read_records(batches[i]); });
+    return std::move(dump_);
+  }
+
+ private:
+  void read_header(ByteCursor& in) {
+    in.u64("the magic number");
+    const ByteCursor at_version = in;
+    Properties& properties = dump_.properties;
+    std::tie(version_, properties.flags) = read_version(in, {});
+    if (version_ < oldest_indexed_version || version_ > newest_indexed_version) {
+      at_version.reject("indexed version {} is not supported; {} to {} are", version_,
+                        oldest_indexed_version, newest_indexed_version);
+    }
+    properties.front_end = !properties.has(flag::ir);
+    properties.format = Format::binary;
+    properties.file_format = "indexed";
+    properties.file_version = version_;
+    properties.stated_versions = {version_};
+
+    in.u64("the header");
+    if (in.u64("the header") != 0) in.reject("the table's hash function is not MD5");
+    table_offset_ = in.u64("the header");
+    if (version_ >= first_version_with::memprof) in.u64("the header");
+    if (version_ >= first_version_with::binary_ids) ids_offset_ = in.u64("the header");
+    if (version_ >= first_version_with::traces) in.u64("the header");
+    if (version_ >= first_version_with::vtables) vtables_offset_ = in.u64("the header");
+  }
+
+  static void skip_summary(ByteCursor& in) {
+    const size_t fields = in.plausible(in.u64("the summary"), 8, "the number of summary fields");
+    in.bytes(
+        8 * fields + 24 * in.plausible(in.u64("the summary"), 24, "the number of summary rows"),
+        "the summary");
+  }
+
+  ByteCursor at(uint64_t offset, const char* section) const {
+    ByteCursor in = file_;
+    if (offset > in.remaining()) {
+      in.bytes(in.remaining(), section);
+      in.reject("the file ends before {}, at offset {}: it is cut short or damaged", section,
+                offset);
+    }
+    in.bytes(offset, section);
+    return in;
+  }
+
+  ByteCursor sized_section(uint64_t offset, const char* section) {
+    ByteCursor in = at(offset, section);
+    const ByteCursor content = in.slice(in.u64(section), section);
+    in.bytes(padding_of(content.remaining()), section);
+    end_of_data_ = std::max(end_of_data_, in.offset());
+    return content;
+  }
+
+  /// The chains lie between the summaries and the table, and are walked in order.
+  std::vector<Item> read_items(ByteCursor& in) {
+    ByteCursor table = at(table_offset_, "the table");
+    const uint64_t buckets = table.u64("the table");
+    const uint64_t count = table.u64("the table");
+    table.bytes(8 * table.plausible(buckets, 8, "the number of buckets"), "the table");
+    end_of_data_ = table.offset();
+    if (table_offset_ < in.offset()) in.reject("the table starts inside the header");
+
+    ByteCursor chains = in.slice(table_offset_ - in.offset(), "the records");
+    std::vector<Item> items;
+    items.reserve(chains.plausible(count, 24, "the number of names"));
+    while (items.size() < count) {
+      for (uint16_t left = chains.u16("a chain"); left > 0; --left) {
+        chains.u64("a name's hash");
+        const uint64_t name_size = chains.u64("a name's size");
+        const uint64_t data_size = chains.u64("a record's size");
+        if (name_size == 0 || name_size > NameTable::longest_name)
+          chains.reject("a name is empty or over the limit of 1 MiB");
+        items.push_back({chains.bytes(name_size, "a name"), chains.slice(data_size, "a record")});
+      }
+    }
+    if (items.size() != count || chains.remaining() >= 8)
+      chains.reject("the table counts {} names, but the records differ", count);
+    return items;
+  }
+
+  RecordList read_records(std::span<const Item> items) const {
+    RecordList records;
+    records.reserve(items.size());
+    size_t bytes = 0;
+    for (const Item& item : items) bytes += item.data.remaining();
+    records.counters.reserve(bytes / 8);
+    std::vector<std::string_view> texts(items.size());
+    std::ranges::transform(items, texts.begin(), &Item::name);
+    std::vector<NameId> ids(items.size());
+    names_.intern_all(texts, ids);
+    for (auto id = ids.begin(); auto [text, in] : items) {
+      const NameId name = *id++;
+      while (!in.at_end()) {
+        const uint64_t hash = in.u64("a function's hash");
+        read_counters(in, in.u64("a number of counters"), {}, records.counters);
+        for (uint64_t left = version_ >= first_version_with::bitmaps ? in.u64("a bitmap's size")
+                                                                     : 0;
+             left > 0; --left) {
+          records.bitmaps.push_back(static_cast<uint8_t>(in.u64("a bitmap")));
+        }
+        read_value_block(in, {}, records);
+        records.end_record(name, hash);
+      }
+    }
+    return records;
+  }
+
+  ByteCursor file_;
+  NameTable& names_;
+  Dump dump_;
+  unsigned version_ = 0;
+  uint64_t table_offset_ = 0;
+  uint64_t ids_offset_ = 0;
+  uint64_t vtables_offset_ = 0;
+  uint64_t end_of_data_ = 0;
+};
+
+}  // namespace
+
+Dump read_indexed(std::string_view bytes, NameTable& names) {
+  return IndexedReader(bytes, names).read();
+}
+
+}  // namespace profmill::instr

@@ -1,0 +1,46 @@
+// LLVM's text format for instrumentation profiles: one item per line.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "instr/dump.h"
+#include "io/sink.h"
+
+namespace profmill::instr {
+
+/// How text spells a target that has no name.
+inline constexpr std::string_view unknown_target = "** External Symbol **";
+
+struct Directive {
+  std::string_view name;
+  uint64_t flags;
+  std::string_view comment;
+};
+
+/// In the order in which they are written.
+inline constexpr std::array<Directive, 5> directives = {{
+    {":csir", flag::context_sensitive | flag::ir, "CSIR level Instrumentation Flag"},
+    {":ir", flag::ir, "IR level Instrumentation Flag"},
+    {":entry_first", flag::entry_first, "Always instrument the function entry block"},
+    {":instrument_loop_entries", flag::loop_entries, "Always instrument the loop entry blocks"},
+    {":single_byte_coverage", flag::byte_coverage, "Instrument block coverage"},
+}};
+
+/// Whether text that starts so opens with a directive, or with a name and a hash.
+bool is_text(std::string_view start);
+
+Dump read_text(std::string_view text, NameTable& names);
+
+/// Text names a target only if the profile has a record or vtable of that name. This counts the
+/// rest.
+uint64_t count_unnamed_targets(const Profile& profile);
+
+/// Throws for a name that would not read back as itself.
+void require_fit_for_text(const Profile& profile);
+
+/// Writes the functions in their order.
+void write_text(const Profile& profile, io::Sink& sink);
+
+}  // namespace profmill::instr

@@ -1,0 +1,134 @@
+#include <unordered_map>
+
+#include "instr/formats/text.h"
+#include "io/parallel_write.h"
+#include "util/fail.h"
+#include "util/parallel.h"
+#include "util/strings.h"
+
+namespace profmill::instr {
+namespace {
+
+using TargetNames = std::unordered_map<uint64_t, NameId>;
+
+TargetNames target_names(const Profile& profile) {
+  if (!any_record(profile, [](const Record& record) { return !record.values.empty(); })) return {};
+  std::vector<NameId> names = used_names(profile);
+  names.insert(names.end(), profile.properties.vtable_names.begin(),
+               profile.properties.vtable_names.end());
+  std::vector<uint64_t> hashes(names.size());
+  for_each_index(names.size(), 256, [&](size_t i) { hashes[i] = profile.names->md5(names[i]); });
+  TargetNames by_hash(names.size());
+  for (size_t i = 0; i < names.size(); ++i) by_hash.emplace(hashes[i], names[i]);
+  return by_hash;
+}
+
+class TextWriter {
+ public:
+  TextWriter(const NameTable& names, const TargetNames& targets, Buffer& out)
+      : names_(names), targets_(targets), out_(out) {}
+
+  void write(NameId name, const Record& record) {
+    out_.append(names_.text(name));
+    write_line("\n# Func Hash:\n", record.hash);
+    write_line("# Num Counters:\n", record.counters.size());
+    out_.append("# Counter Values:\n");
+    for (const uint64_t counter : record.counters) write_line("", counter);
+    if (!record.bitmap.empty()) {
+      write_line("# Num Bitmap Bytes:\n$", record.bitmap.size());
+      out_.append("# Bitmap Byte Values:\n");
+      for (const uint8_t byte : record.bitmap) out_.append(fmt::format("{:#x}\n", byte));
+      out_.append('\n');
+    }
+    if (!record.site_sizes.empty()) write_values(record);
+    out_.append('\n');
+  }
+
+ private:
+  void write_line(std::string_view before, uint64_t number) {
+    out_.append(before);
+    out_.append_decimal(number);
+    out_.append('\n');
+  }
+
+  void write_values(const Record& record) {
+    constexpr std::array<std::string_view, value_kinds> headings = {
+        "# ValueKind = IPVK_IndirectCallTarget:\n", "# ValueKind = IPVK_MemOPSize:\n",
+        "# ValueKind = IPVK_VTableTarget:\n"};
+    write_line("# Num Value Kinds:\n",
+               value_kinds - static_cast<size_t>(std::ranges::count(record.site_counts, 0U)));
+    size_t kind_so_far = value_kinds;
+    record.for_each_site([&](ValueKind kind, std::span<const ValueCount> site) {
+      if (std::exchange(kind_so_far, kind) != kind) {
+        write_line(headings[kind], kind);
+        write_line("# NumValueSites:\n", record.site_counts[kind]);
+      }
+      write_line("", site.size());
+      for (const auto& [value, count] : site) {
+        if (kind == memory_size) {
+          out_.append_decimal(value);
+        } else {
+          const auto target = targets_.find(value);
+          out_.append(target == targets_.end() ? unknown_target : names_.text(target->second));
+        }
+        write_line(":", count);
+      }
+    });
+  }
+
+  const NameTable& names_;
+  const TargetNames& targets_;
+  Buffer& out_;
+};
+
+}  // namespace
+
+uint64_t count_unnamed_targets(const Profile& profile) {
+  const TargetNames targets = target_names(profile);
+  uint64_t unnamed = 0;
+  for (const Function& function : profile.functions) {
+    for (const Record& record : function.records) {
+      record.for_each_site([&](ValueKind kind, std::span<const ValueCount> site) {
+        for (const ValueCount& target : site)
+          unnamed +=
+              kind != memory_size && target.value != 0 && !targets.contains(target.value) ? 1U : 0U;
+      });
+    }
+  }
+  return unnamed;
+}
+
+void require_fit_for_text(const Profile& profile) {
+  for_each_item(profile.functions, [&](const Function& function) {
+    const std::string_view name = profile.names->text(function.name);
+    if (name.find('\n') != std::string_view::npos || name.find('\0') != std::string_view::npos ||
+        is_blank(name.back()) || name.starts_with('#') || name.rfind(':') == 0 ||
+        name.starts_with(byte_order_mark) ||
+        is_digits(trim(name.substr(name.starts_with('$') ? 1 : 0)))) {
+      fail("the name {} would not read back from text; use --binary", quote(name));
+    }
+  });
+}
+
+void write_text(const Profile& profile, io::Sink& sink) {
+  uint64_t unsaid = profile.properties.flags;
+  for (const Directive& directive : directives) {
+    if ((unsaid & directive.flags) != directive.flags) continue;
+    sink.write(fmt::format("# {}\n{}\n", directive.comment, directive.name));
+    unsaid &= ~directive.flags;
+  }
+  const TargetNames targets = target_names(profile);
+  const auto batches =
+      split_by_cost(std::span(profile.functions), counters_per_task, size_estimate);
+  io::write_in_order(
+      batches.size(),
+      [&](size_t i, Buffer& out) {
+        TextWriter writer(*profile.names, targets, out);
+        for (const Function& function : batches[i]) {
+          for (const Record& record : function.records) writer.write(function.name, record);
+        }
+      },
+      sink);
+}
+
+}  // namespace profmill::instr

@@ -1,0 +1,126 @@
+// The model of an instrumentation profile, which every format reads into and writes from.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <boost/container/small_vector.hpp>
+
+#include "instr/properties.h"
+#include "profile/account.h"
+#include "profile/label.h"
+#include "util/counts.h"
+#include "util/name_table.h"
+
+namespace profmill::instr {
+
+/// The two largest values, as a first counter, mark a function as hot or warm without counts.
+inline constexpr uint64_t pseudo_hot = max_count;
+inline constexpr uint64_t pseudo_warm = max_count - 1;
+inline constexpr uint64_t max_counter = max_count - 2;
+
+/// The values of the first and last kind are MD5 hashes of names, or 0 for unknown.
+enum ValueKind : uint8_t { call_target, memory_size, vtable };
+inline constexpr size_t value_kinds = 3;
+
+/// A site's size is stored in one byte.
+inline constexpr size_t max_site_size = 255;
+
+struct ValueCount {
+  uint64_t value = 0;
+  uint64_t count = 0;
+};
+
+/// The counts of one version of a function. Its arrays are vectors or spans.
+template <template <class> class Array>
+struct BasicRecord {
+  /// Of the function's control flow.
+  uint64_t hash = 0;
+  /// At least one.
+  Array<uint64_t> counters;
+  /// For MC/DC coverage.
+  Array<uint8_t> bitmap;
+  /// How many sites each kind has; the size of each site, kind by kind; and all their values.
+  std::array<uint32_t, value_kinds> site_counts{};
+  Array<uint32_t> site_sizes;
+  Array<ValueCount> values;
+
+  bool is_pseudo() const { return counters[0] > max_counter; }
+  bool is_context_sensitive() const { return (hash >> 60 & 1) != 0; }
+
+  /// Calls `visit(kind, values)` for each site.
+  template <class Visit>
+  void for_each_site(const Visit& visit) const {
+    size_t site = 0;
+    std::span<const ValueCount> rest = values;
+    for (const ValueKind kind : {call_target, memory_size, vtable}) {
+      for (uint32_t i = 0; i < site_counts[kind]; ++i, ++site) {
+        visit(kind, rest.first(site_sizes[site]));
+        rest = rest.subspan(site_sizes[site]);
+      }
+    }
+  }
+};
+
+template <class Item>
+using Owned = std::vector<Item>;
+template <class Item>
+using Borrowed = std::span<const Item>;
+
+/// Each site's values are by falling count.
+using Record = BasicRecord<Owned>;
+using RecordView = BasicRecord<Borrowed>;
+
+inline RecordView view_of(const Record& record) {
+  return {record.hash,        record.counters,   record.bitmap,
+          record.site_counts, record.site_sizes, record.values};
+}
+
+/// A pseudo record has no samples.
+Measure measure_of(const RecordView& record);
+
+/// All records of one name.
+struct Function {
+  NameId name = NameId::empty;
+  /// By rising hash.
+  boost::container::small_vector<Record, 1> records;
+  Account account;
+};
+
+/// Its samples are the sum of its counters.
+Measure measure_of(const Function& function);
+uint64_t size_estimate(const Function& function);
+
+inline Label label_of(const Function& function, const NameTable& /*names*/) {
+  return {function.name};
+}
+
+struct Profile {
+  std::shared_ptr<NameTable> names;
+  std::vector<Function> functions;
+  Properties properties;
+  /// Values that merging dropped, because their sites were full.
+  uint64_t values_cut = 0;
+};
+
+/// By falling samples, then name.
+void sort_hottest_first(Profile& profile);
+
+/// The names of the functions, in no order. Call targets are only hashes.
+std::vector<NameId> used_names(const Profile& profile);
+
+inline constexpr size_t counters_per_task = 16384;
+
+template <class Predicate>
+bool any_record(const Profile& profile, const Predicate& holds) {
+  return std::ranges::any_of(profile.functions, [&](const Function& function) {
+    return std::ranges::any_of(function.records, holds);
+  });
+}
+
+}  // namespace profmill::instr

@@ -1,0 +1,35 @@
+#include "instr/read.h"
+
+#include "instr/formats/indexed.h"
+#include "instr/formats/text.h"
+#include "util/fail.h"
+
+namespace profmill::instr {
+namespace {
+
+bool is_memprof(std::string_view start) {
+  return start.starts_with("\x81rforpm\xff") || start.starts_with("---\n") ||
+         start.starts_with("---\r");
+}
+
+bool is_contextual(std::string_view start) {
+  return start.starts_with("CTXP") && start.substr(0, 64).find('\0') != std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_instr_profile(std::string_view start) {
+  return start.starts_with(indexed_magic) || is_raw(start) || is_memprof(start) ||
+         is_contextual(start) || is_text(start);
+}
+
+Dump read_dump(io::InputStream& stream, NameTable& names, RawNameCache& cache) {
+  const Buffer buffer = stream.take_all();
+  const std::string_view bytes = buffer.view();
+  if (is_memprof(bytes)) require_supported(flag::memprof);
+  if (is_contextual(bytes)) fail("contextual profiles are not supported");
+  if (bytes.starts_with(indexed_magic)) return read_indexed(bytes, names);
+  return is_raw(bytes) ? read_raw(bytes, names, cache) : read_text(bytes, names);
+}
+
+}  // namespace profmill::instr

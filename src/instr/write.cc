@@ -1,0 +1,103 @@
+#include "instr/write.h"
+
+#include <fmt/ranges.h>
+
+#include "instr/formats/indexed.h"
+#include "instr/formats/text.h"
+#include "profile/heat_order.h"
+#include "util/fail.h"
+#include "util/strings.h"
+
+namespace profmill::instr {
+namespace {
+
+unsigned indexed_version(const Profile& profile, const Encoding& encoding) {
+  return encoding.indexed_version.value_or(*profile.properties.suggested_versions().rbegin());
+}
+
+/// Clang hashes and numbers front-end counters by the version; from 7 to 12 it did not change.
+unsigned front_end_era(unsigned version) {
+  return version > 7 && version <= 12 ? 7 : version;
+}
+
+void check_version(const Profile& profile, unsigned version, std::vector<std::string>& warnings) {
+  const bool has_bitmaps =
+      any_record(profile, [](const Record& record) { return !record.bitmap.empty(); });
+  if (has_bitmaps && version < first_version_with::bitmaps) {
+    fail<UsageError>(
+        "indexed version {} cannot hold MC/DC bitmaps; they need --indexed-version {} or more",
+        version, first_version_with::bitmaps);
+  }
+  if (version < first_version_with::vtables &&
+      any_record(profile, [](const Record& record) { return record.site_counts[vtable] > 0; })) {
+    fail<UsageError>(
+        "indexed version {} cannot hold vtable sites; they need --indexed-version {} or more",
+        version, first_version_with::vtables);
+  }
+  const std::set<unsigned> suggested = profile.properties.suggested_versions();
+  const auto differs = [&](const auto& meaning) {
+    return std::ranges::any_of(suggested,
+                               [&](unsigned other) { return meaning(other) != meaning(version); });
+  };
+  if (!profile.properties.has(flag::ir) && differs(front_end_era)) {
+    warnings.push_back(
+        fmt::format("the front-end data calls for indexed version {}, and is written as {}: Clang "
+                    "hashes functions "
+                    "differently in those eras, and will miss or misread some",
+                    fmt::join(suggested, " and "), version));
+  }
+  if (has_bitmaps && differs([](unsigned any) { return any == first_version_with::bitmaps; })) {
+    warnings.emplace_back(
+        "MC/DC data of Clang 18 needs exactly indexed version 11, and that of later releases 12 or "
+        "more");
+  }
+}
+
+std::vector<std::string> losses(const Profile& profile, Format format, unsigned version) {
+  const Properties& properties = profile.properties;
+  std::vector<std::string> lost;
+  if (!properties.binary_ids.empty() &&
+      (format == Format::text || version < first_version_with::binary_ids))
+    lost.emplace_back("binary ids");
+  if (format != Format::text) return lost;
+  if (properties.has(flag::entry_only)) lost.emplace_back("the flag for function-entry coverage");
+  if (const uint64_t unnamed = count_unnamed_targets(profile)) {
+    lost.push_back(
+        fmt::format("the hashes of {} whose function has no record", count_of(unnamed, "target")));
+  }
+  return lost;
+}
+
+}  // namespace
+
+void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
+                   std::vector<std::string>& warnings) {
+  const unsigned version = indexed_version(profile, encoding);
+  if (format != Format::text) check_version(profile, version, warnings);
+  if (const std::vector<std::string> lost = losses(profile, format, version); !lost.empty()) {
+    warnings.push_back(
+        fmt::format("{} cannot hold {}",
+                    format == Format::text ? "text" : fmt::format("indexed version {}", version),
+                    fmt::join(lost, ", nor ")));
+  }
+  if (profile.values_cut > 0) {
+    warnings.push_back(fmt::format("a site holds at most {} values: dropped {}", max_site_size,
+                                   count_of(profile.values_cut, "colder one")));
+  }
+  if (format == Format::text) {
+    sort_by_heat(
+        profile.functions, [](const Function&) { return uint64_t{0}; },
+        [&](const Function& a, const Function& b) { return profile.names->less(a.name, b.name); });
+  }
+}
+
+void write_profile(const Profile& profile, Format format, const Encoding& encoding,
+                   io::Sink& sink) {
+  if (format == Format::text) {
+    require_fit_for_text(profile);
+    return write_text(profile, sink);
+  }
+  write_indexed(profile, indexed_version(profile, encoding), sink);
+}
+
+}  // namespace profmill::instr
