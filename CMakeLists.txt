@@ -29,7 +29,7 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_path(toml_headers toml++/toml.h REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libmd libxxhash libzstd re2 zlib)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libelf libmd libxxhash libzstd re2 zlib)
 
 find_library(iberty iberty REQUIRED)
 

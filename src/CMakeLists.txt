@@ -1,5 +1,5 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     util/*.cc io/*.cc profile/*.cc sample/*.cc instr/*.cc runtime/*.cc report/*.cc)
+     util/*.cc io/*.cc profile/*.cc sample/*.cc instr/*.cc records/*.cc runtime/*.cc report/*.cc)
 add_library(profmill_library STATIC ${library_sources})
 set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill)
 target_include_directories(profmill_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)

@@ -29,6 +29,8 @@ Exit merge_command(Settings& settings);
 Exit batch_command(Settings& settings);
 Exit run_command(Settings& settings);
 Exit diff_command(Settings& settings);
+Exit hotspots_command(Settings& settings);
+Exit annotate_cfg_command(Settings& settings);
 Exit show_command(Settings& settings);
 Exit remove_cold_functions_command(Settings& settings);
 Exit remove_indirect_calls_command(Settings& settings);

@@ -46,6 +46,17 @@ std::vector<Option> input_options() {
       repeatable(
           custom({"share"}, text, "NAME=N", "Scale the source so that it gives N% of the samples",
                  [](Settings& s, Value v) { s.job.merging.shares.push_back(parse_share(v)); })),
+      flag({"match-renamed"}, "Move counts from older spellings of a name to the last input's",
+           SETTING(job.merging.match_renamed)),
+      path({"remapping-file", "r"}, "FILE", "Rename by lines of OLD NEW",
+           SETTING(job.reading.remapping_file)),
+      flag({"drop-profile-symbol-list"}, "Ignore the inputs' symbol lists",
+           SETTING(job.reading.drop_symbols)),
+  };
+}
+
+std::vector<Option> selection_options() {
+  return {
       words({"include"}, "GLOB", "Of folders and archives, read only the files that match",
             SETTING(job.selection.include)),
       words({"exclude"}, "GLOB", "Leave out the files that match", SETTING(job.selection.exclude)),
@@ -65,12 +76,6 @@ std::vector<Option> input_options() {
                  s.job.failures.max_invalid = parse_whole(v, 0);
                }
              }),
-      flag({"match-renamed"}, "Move counts from older spellings of a name to the last input's",
-           SETTING(job.merging.match_renamed)),
-      path({"remapping-file", "r"}, "FILE", "Rename by lines of OLD NEW",
-           SETTING(job.reading.remapping_file)),
-      flag({"drop-profile-symbol-list"}, "Ignore the inputs' symbol lists",
-           SETTING(job.reading.drop_symbols)),
   };
 }
 
@@ -285,6 +290,56 @@ std::vector<Option> listing_options() {
   };
 }
 
+std::vector<Option> recording_options() {
+  return {
+      words({"dso"}, "GLOB", "Count only the samples in these files", SETTING(recordings.dsos)),
+      repeatable(custom({"events", "e"}, text, "A,B", "Count only these events",
+                        [](Settings& s, Value v) {
+                          std::ranges::move(parse_events(v),
+                                            std::back_inserter(s.recordings.events));
+                        })),
+      path({"symfs"}, "DIR", "Look for ELF files in this folder", SETTING(recordings.symfs)),
+  };
+}
+
+std::vector<Option> hotspot_options() {
+  using Level = report::HotspotOptions::Level;
+  using Form = report::HotspotOptions::Form;
+  return {
+      custom({"by"}, text, "event|method|instruction", "What a row is (default: method)",
+             [](Settings& s, Value v) {
+               s.recordings.listing.level =
+                   parse_choice<Level>(v, {{"event", Level::event},
+                                           {"method", Level::method},
+                                           {"instruction", Level::instruction}});
+             }),
+      word({"method"}, "REGEX", "Show the instructions of the methods that match",
+           SETTING(recordings.listing.method_pattern)),
+      custom({"format"}, text, "table|csv|json", "CSV and JSON hold every row",
+             [](Settings& s, Value v) {
+               s.recordings.listing.form = parse_choice<Form>(
+                   v, {{"table", Form::table}, {"csv", Form::csv}, {"json", Form::json}});
+             }),
+      number({"topn"}, 0, "How many rows the table shows per event (20; with --method, 200)",
+             SETTING(recordings.listing.top)),
+      path({"output", "o"}, "FILE", "Where to write (default: standard output)",
+           SETTING(job.output)),
+  };
+}
+
+std::vector<Option> cfg_options() {
+  return {
+      path({"cfg"}, "FILE", "The graphs that dex2oat dumped (required)", SETTING(recordings.cfg)),
+      words({"perf-data"}, "RECORDING...",
+            "The recordings (required); only .odex samples count, unless --dso is given",
+            SETTING(operands)),
+      path({"output-file", "output", "o"}, "FILE", "Default: the CFG's name with -annotated",
+           SETTING(job.output)),
+      word({"primary-event"}, "EVENT", "The event that decides how hot a block is (cpu-cycles)",
+           SETTING(recordings.primary_event)),
+  };
+}
+
 std::vector<Option> script_options() {
   return {
       path({"input"}, "FILE", "The profile to read (default: standard input)",
@@ -331,6 +386,10 @@ void Option::set(Settings& settings, std::string_view given) const {
 const std::vector<OptionGroup>& option_groups() {
   static const std::vector<OptionGroup> groups = {
       {"Inputs", command::jobs, input_options()},
+      {"Graphs", command::annotate_cfg, cfg_options()},
+      {"Samples", command::recordings, recording_options()},
+      {"Output", command::hotspots, hotspot_options()},
+      {"Choosing files, and bad ones", command::jobs | command::recordings, selection_options()},
       {"What to show", command::show, show_options()},
       {"What to compare", command::diff, diff_options()},
       {"Output", command::show | command::diff, listing_options()},

@@ -57,10 +57,10 @@ void watch(const std::stop_token& finished, const Progress& progress) {
 
 }  // namespace
 
-Outcome run_with_progress(const Job& job) {
+Outcome with_progress(const std::function<Outcome(Progress&)>& work) {
   Progress progress;
   const std::jthread watcher(watch, std::cref(progress));
-  return run(job, progress);
+  return work(progress);
 }
 
 }  // namespace profmill::cli

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "profmill/job.h"
-#include "profmill/ledger.h"
+#include <functional>
+
+#include "profmill/run.h"
 
 namespace profmill::cli {
 
-/// Runs the job and, if it takes a while, shows how far it is: on a terminal in one line that
+/// Does the work and, if it takes a while, shows how far it is: on a terminal in one line that
 /// changes, and elsewhere in a new line now and then.
-Outcome run_with_progress(const Job& job);
+Outcome with_progress(const std::function<Outcome(Progress&)>& work);
+
+inline Outcome run_with_progress(const Job& job) {
+  return with_progress([&](Progress& progress) { return run(job, progress); });
+}
 
 }  // namespace profmill::cli

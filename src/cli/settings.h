@@ -6,11 +6,21 @@
 #include <vector>
 
 #include "profmill/job.h"
+#include "report/hotspots.h"
 #include "report/show.h"
 
 namespace profmill::cli {
 
 struct Option;
+
+struct RecordingSettings {
+  std::vector<std::string> dsos;
+  std::vector<std::string> events;
+  std::optional<std::string> symfs;
+  report::HotspotOptions listing;
+  std::optional<std::string> cfg;
+  std::string primary_event = "cpu-cycles";
+};
 
 /// Everything that options can say.
 struct Settings {
@@ -23,6 +33,7 @@ struct Settings {
 
   std::vector<std::string> reports;
   report::ShowOptions show;
+  RecordingSettings recordings;
 
   /// Of the two script commands.
   std::string script_input = "-";

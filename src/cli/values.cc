@@ -100,6 +100,19 @@ Input parse_maybe_weighted(std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> parse_events(std::string_view text) {
+  std::vector<std::string> events;
+  while (!text.empty()) {
+    const std::string_view piece = trim(take_until(text, ","));
+    if (!events.empty() && std::ranges::count(events.back(), '/') % 2 == 1) {
+      events.back().append(",").append(piece);
+    } else if (!piece.empty()) {
+      events.emplace_back(piece);
+    }
+  }
+  return events;
+}
+
 Share parse_share(std::string_view text) {
   const size_t equals = text.rfind('=');
   if (equals == 0 || equals == std::string_view::npos)

@@ -39,6 +39,9 @@ unsigned parse_gcc_release(std::string_view text);
 /// `W,PATH`.
 Input parse_weighted_input(std::string_view text);
 
+/// Splits at commas, but not at those within the slashes of `cpu/event=1,umask=2/`.
+std::vector<std::string> parse_events(std::string_view text);
+
 /// `NAME=75` or `NAME=12.5%`.
 Share parse_share(std::string_view text);
 

@@ -43,7 +43,9 @@ bool InputStream::fill(size_t bytes) {
 }
 
 std::string_view InputStream::peek(size_t bytes) {
-  while (buffered().size() < bytes && fill(bytes - buffered().size())) {
+  // In steps, since `bytes` may be a size that a damaged file claims.
+  while (buffered().size() < bytes &&
+         fill(std::min(bytes - buffered().size(), std::max(block_size, buffer_.size())))) {
   }
   return buffered();
 }

@@ -11,12 +11,17 @@
 namespace profmill::io {
 namespace {
 
+std::shared_ptr<ZSTD_DCtx> make_decoder() {
+  std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax,
+                         ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  return context;
+}
+
 class ZstdSource : public Source {
  public:
   explicit ZstdSource(InputStream stored) : stored_(std::move(stored)) {
-    if (!context_) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     stored_.fill();
     const std::string_view start = stored_.buffered();
     const uint64_t size = ZSTD_getFrameContentSize(start.data(), start.size());
@@ -47,7 +52,7 @@ class ZstdSource : public Source {
 
  private:
   InputStream stored_;
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::shared_ptr<ZSTD_DCtx> context_ = make_decoder();
   uint64_t first_frame_size_ = 0;
   uint64_t offset_ = 0;
   bool inside_frame_ = false;
@@ -64,6 +69,20 @@ bool is_zstd(std::string_view start) {
 
 InputStream zstd_decode(InputStream stored) {
   return InputStream(std::make_unique<ZstdSource>(std::move(stored)));
+}
+
+ZstdPieces::ZstdPieces() : context_(make_decoder()) {}
+
+size_t ZstdPieces::decode(std::string_view& piece, std::string& plain) {
+  const size_t start = plain.size();
+  plain.resize(start + ZSTD_DStreamOutSize());
+  ZSTD_inBuffer in{piece.data(), piece.size(), 0};
+  ZSTD_outBuffer out{plain.data(), plain.size(), start};
+  const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+  if (ZSTD_isError(result) != 0) fail("the zstd data is damaged: {}", ZSTD_getErrorName(result));
+  piece.remove_prefix(in.pos);
+  plain.resize(out.pos);
+  return out.pos - start;
 }
 
 std::string zstd_compress(std::string_view bytes) {

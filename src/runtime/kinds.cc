@@ -1,6 +1,7 @@
 #include "runtime/kinds.h"
 
 #include "instr/read.h"
+#include "records/header.h"
 #include "sample/read.h"
 #include "util/fail.h"
 
@@ -19,9 +20,11 @@ AnyAccumulator::Part AnyAccumulator::read(io::InputStream& stream, const Reading
                                           const Origin& origin,
                                           std::vector<std::string>& warnings) {
   stream.limit_size(reading.max_input_size);
-  const ProfileKind kind = instr::is_instr_profile(stream.peek(io::InputStream::block_size))
-                               ? ProfileKind::instr
-                               : ProfileKind::sample;
+  const std::string_view start = stream.peek(io::InputStream::block_size);
+  if (records::is_recording(start))
+    fail("it is a perf.data recording, not a compiler profile; use 'profmill hotspots'");
+  const ProfileKind kind =
+      instr::is_instr_profile(start) ? ProfileKind::instr : ProfileKind::sample;
   // Read first, so that a file which is neither gets the reader's error.
   Part part =
       kind == ProfileKind::instr

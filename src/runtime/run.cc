@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "runtime/gates.h"
+#include "runtime/profile_merge.h"
+#include "runtime/run_with.h"
 #include "runtime/runner.h"
 #include "runtime/totals.h"
 #include "util/strings.h"
@@ -82,7 +84,8 @@ Outcome conclude(const JobContext& context, Plan& plan, std::vector<Ledger> ledg
   return outcome;
 }
 
-Outcome run_in_arena(const Job& job, StageClock& clock, Progress& progress) {
+Outcome run_in_arena(const Merge::Factory& make_merge, const Job& job, StageClock& clock,
+                     Progress& progress) {
   const StageClock::Timer total(clock, "total");
   std::optional<StageClock::Timer> planning(std::in_place, clock, "plan");
   const JobContext context(job, clock);
@@ -91,7 +94,8 @@ Outcome run_in_arena(const Job& job, StageClock& clock, Progress& progress) {
   if (job.batch) state.emplace(*job.batch, job.dry_run, plan.warnings);
   planning.reset();
 
-  std::vector<Ledger> ledgers = Runner(context, plan, state ? &*state : nullptr, progress).run();
+  std::vector<Ledger> ledgers =
+      Runner(make_merge, context, plan, state ? &*state : nullptr, progress).run();
   Outcome outcome = conclude(context, plan, std::move(ledgers));
   try {
     if (state) state->compact();
@@ -103,12 +107,18 @@ Outcome run_in_arena(const Job& job, StageClock& clock, Progress& progress) {
 
 }  // namespace
 
-Outcome run(const Job& job, Progress& progress) {
+Outcome run_with(const Merge::Factory& make_merge, const Job& job, Progress& progress) {
   StageClock clock;
   Outcome outcome;
-  with_threads(job.threads, [&] { outcome = run_in_arena(job, clock, progress); });
+  with_threads(job.threads, [&] { outcome = run_in_arena(make_merge, job, clock, progress); });
   outcome.timings = clock.times();
   return outcome;
+}
+
+Outcome run(const Job& job, Progress& progress) {
+  return run_with(
+      [](const Merge::Setting& setting) { return std::make_unique<ProfileMerge>(setting); }, job,
+      progress);
 }
 
 Outcome run(const Job& job) {

@@ -18,8 +18,10 @@ uint64_t default_memory_for_inputs() {
 
 }  // namespace
 
-Runner::Runner(const JobContext& context, const Plan& plan, ResumeState* state, Progress& progress)
-    : context_(context),
+Runner::Runner(const Merge::Factory& make_merge, const JobContext& context, const Plan& plan,
+               ResumeState* state, Progress& progress)
+    : make_merge_(make_merge),
+      context_(context),
       plan_(plan),
       state_(state),
       progress_(progress),
@@ -92,11 +94,16 @@ void Runner::fetch(size_t task) {
   const auto [output, position] = tasks_[task];
   if (position == 0)
     outputs_[output].merge =
-        std::make_unique<Merge>(context_, plan_.outputs[output], shards_, ledgers_[output]);
+        make_merge_({context_, plan_.outputs[output], shards_, ledgers_[output]});
   if (io::InputFile& file = input_of(tasks_[task]).file; file.is_member()) {
     const StageClock::Timer timer(context_.clock, "extract");
     file.fetch();
   }
+}
+
+void Runner::fold(size_t task, size_t shard) {
+  const StageClock::Timer timer(context_.clock, "fold");
+  merge_of(task).fold(tasks_[task].position, shard);
 }
 
 void Runner::release(size_t task) {

@@ -19,7 +19,8 @@ namespace profmill {
 class Runner : private Stages {
  public:
   /// `state` is null for a merge.
-  Runner(const JobContext& context, const Plan& plan, ResumeState* state, Progress& progress);
+  Runner(const Merge::Factory& make_merge, const JobContext& context, const Plan& plan,
+         ResumeState* state, Progress& progress);
 
   /// One ledger for each of the plan's outputs, listing its inputs in their order.
   std::vector<Ledger> run() &&;
@@ -46,12 +47,11 @@ class Runner : private Stages {
   void fetch(size_t task) override;
   void load(size_t task) override { merge_of(task).load(tasks_[task].position); }
   bool admit(size_t task) override { return merge_of(task).admit(tasks_[task].position); }
-  void fold(size_t task, size_t shard) override {
-    merge_of(task).fold(tasks_[task].position, shard);
-  }
+  void fold(size_t task, size_t shard) override;
   void release(size_t task) override;
   void finish(size_t output) override;
 
+  const Merge::Factory& make_merge_;
   const JobContext& context_;
   const Plan& plan_;
   ResumeState* state_;

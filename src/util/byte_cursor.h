@@ -12,12 +12,16 @@ namespace profmill {
 /// Reads binary data, checking every length. Each read names its field for the error message.
 class ByteCursor {
  public:
-  /// Offsets in errors count from the start of `bytes`; `region` says what that is, if not a file.
-  explicit ByteCursor(std::string_view bytes, std::string_view region = {})
-      : origin_(bytes.data()), next_(origin_), end_(origin_ + bytes.size()), region_(region) {}
+  /// For errors, `bytes` lie at the offset `base` of the file, or of what `region` names.
+  explicit ByteCursor(std::string_view bytes, std::string_view region = {}, uint64_t base = 0)
+      : origin_(bytes.data()),
+        next_(origin_),
+        end_(origin_ + bytes.size()),
+        region_(region),
+        base_(base) {}
 
   bool at_end() const { return next_ == end_; }
-  size_t offset() const { return static_cast<size_t>(next_ - origin_); }
+  size_t offset() const { return base_ + static_cast<size_t>(next_ - origin_); }
   size_t remaining() const { return static_cast<size_t>(end_ - next_); }
   std::string_view rest() const { return {next_, remaining()}; }
 
@@ -109,6 +113,7 @@ class ByteCursor {
   const char* next_;
   const char* end_;
   std::string_view region_;
+  uint64_t base_;
 };
 
 }  // namespace profmill

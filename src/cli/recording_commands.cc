@@ -1,0 +1,89 @@
+// `hotspots` and `annotate-cfg`.
+
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/progress.h"
+#include "io/codec.h"
+#include "io/output_file.h"
+#include "records/cfg_annotator.h"
+#include "report/hotspots.h"
+#include "runtime/recordings.h"
+#include "util/fail.h"
+#include "util/pattern.h"
+#include "util/threads.h"
+
+namespace profmill::cli {
+namespace {
+
+using Render =
+    std::function<void(records::Hotspots&, io::Sink&, std::vector<std::string>& warnings)>;
+
+/// Totals and filters the recordings, and writes what `render` makes of them, whole or not at all.
+Exit with_hotspots(const Settings& settings, const Render& render) {
+  const RecordingSettings& options = settings.recordings;
+  if (options.symfs && !std::filesystem::is_directory(*options.symfs))
+    fail("{}: --symfs needs a folder", *options.symfs);
+  Job job = job_of(settings);
+  const std::string path = std::exchange(job.output, std::nullopt).value_or("");
+  io::OutputFile file(path);
+
+  records::Hotspots hotspots;
+  const Outcome outcome = with_progress(
+      [&](Progress& progress) { return total_recordings(job, options.symfs, hotspots, progress); });
+  if (const Exit exit = conclude(outcome, settings); exit != Exit::done) return exit;
+
+  std::vector<std::string> warnings;
+  with_threads(job.threads, [&] {
+    keep_dsos(hotspots, options.dsos, warnings);
+    keep_events(hotspots, options.events, warnings);
+    io::CompressingSink sink(io::codec_of_path(path), file);
+    render(hotspots, sink, warnings);
+    sink.finish();
+  });
+  file.commit();
+  for (const std::string& warning : warnings) log_warning(warning);
+  return Exit::done;
+}
+
+std::string annotated_path(const std::string& cfg) {
+  if (cfg == io::standard_stream) return cfg;
+  std::filesystem::path path = io::without_codec_suffix(cfg);
+  return path.replace_filename(path.stem().native() + "-annotated" + path.extension().native());
+}
+
+}  // namespace
+
+Exit hotspots_command(Settings& settings) {
+  const report::HotspotOptions& options = settings.recordings.listing;
+  if (options.method_pattern) const Pattern checked_early(*options.method_pattern);
+  return with_hotspots(settings,
+                       [&](records::Hotspots& hotspots, io::Sink& out, std::vector<std::string>&) {
+                         report::show_hotspots(std::move(hotspots), options, out);
+                       });
+}
+
+Exit annotate_cfg_command(Settings& settings) {
+  RecordingSettings& options = settings.recordings;
+  if (!options.cfg || settings.operands.empty())
+    fail<UsageError>("--cfg and --perf-data are required");
+  const std::string cfg = *options.cfg;
+  if (!settings.job.output) settings.job.output = annotated_path(cfg);
+  if (options.dsos.empty()) options.dsos = {"*.odex"};
+  return with_hotspots(settings, [&](records::Hotspots& hotspots, io::Sink& out,
+                                     std::vector<std::string>& warnings) {
+    const records::MethodCounts counts(hotspots, options.primary_event);
+    Buffer annotated;
+    try {
+      io::InputStream text = io::decode(io::open_file(cfg)).stream;
+      text.limit_size(settings.job.reading.max_input_size);
+      annotated = annotate_cfg(text.take_all().view(), counts, hotspots.architecture, warnings);
+    } catch (const Error& error) {
+      fail("{}: {}", io::shown_input(cfg), error.what());
+    }
+    out.write(annotated.view());
+  });
+}
+
+}  // namespace profmill::cli
