@@ -168,6 +168,9 @@ struct Outcome {
   /// A batch's outputs, by name.
   std::optional<std::vector<Ledger>> outputs;
   std::vector<StageTime> timings;
+  size_t threads = 0;
+  /// Of the whole process, while the job ran.
+  double processor_seconds = 0;
 };
 
 }  // namespace profmill

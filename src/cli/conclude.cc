@@ -49,7 +49,7 @@ Exit conclude(const Outcome& outcome, const Settings& settings) {
   const Ledger& ledger = outcome.ledger;
   for (const std::string& warning : ledger.warnings) log_warning(warning);
   if (outcome.outputs) log_output_warnings(*outcome.outputs);
-  if (settings.timings) log_requested(report::timings_table(outcome.timings));
+  if (settings.timings) log_requested(report::timings_table(outcome));
   log_invalid_inputs(ledger, settings.job.failures.skips_invalid());
   if (outcome.outputs) {
     for (const Ledger& output : *outcome.outputs) {

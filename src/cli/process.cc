@@ -44,6 +44,12 @@ void handle_signals() {
 void tune_allocator(int /*argc*/, char** /*argv*/, char** /*environment*/) {
   mi_option_enable(mi_option_large_os_pages);
   mi_option_set(mi_option_eager_commit_delay, 0);
+  // What one input frees, the next needs.
+#if MI_MALLOC_VERSION >= 212
+  mi_option_set(mi_option_purge_delay, -1);
+#else
+  mi_option_disable(mi_option_allow_decommit);
+#endif
 }
 
 // The C++ library allocates before `main`, and with that the first 64 MiB of the heap are mapped.

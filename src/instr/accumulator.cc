@@ -5,17 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "util/prefetch.h"
+
 namespace profmill::instr {
-
-namespace {
-
-void prefetch(const Function* function) {
-  if (function == nullptr) return;
-  for (size_t line = 0; line < sizeof *function; line += 64)
-    __builtin_prefetch(reinterpret_cast<const char*>(function) + line);
-}
-
-}  // namespace
 
 Accumulator::Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart)
     : result_{.names = std::move(names)}, shards_(shards), sources_apart_(sources_apart) {}
@@ -25,8 +17,8 @@ Accumulator::Part Accumulator::prepare(Dump dump, const Origin& origin) const {
   const auto shard_count = static_cast<uint32_t>(shards_.size());
   for (uint32_t list = 0; list < dump.lists.size(); ++list) {
     for (uint32_t record = 0; record < dump.lists[list].size(); ++record) {
-      by_shard[static_cast<uint32_t>(dump.lists[list].name(record)) % shard_count].push_back(
-          {list, record});
+      const auto name = static_cast<uint32_t>(dump.lists[list].name(record));
+      by_shard[name % shard_count].push_back({list, record, name / shard_count});
     }
   }
   return {std::move(dump), origin, std::move(by_shard)};
@@ -51,30 +43,28 @@ void Accumulator::fold(const Part& part, size_t shard) {
   auto& [by_source, merger] = shards_[shard];
   const Origin& origin = part.origin;
   auto& [all, by_name] = by_source[sources_apart_ ? origin.source.value_or(0) : 0];
-  const auto shard_count = static_cast<uint32_t>(shards_.size());
-  by_name.resize(result_.names->size() / shard_count + 1);
-  const auto slot_of = [&, &slots = by_name](Part::Place place) -> Function*& {
-    return slots[static_cast<uint32_t>(part.dump.lists[place.list].name(place.record)) /
-                 shard_count];
-  };
+  by_name.resize(result_.names->size() / shards_.size() + 1);
   const std::vector<Part::Place>& places = part.records_by_shard[shard];
   for (size_t i = 0; i < places.size(); ++i) {
     // Files list names in the order of their hashes, so each function is a cache miss: first its
     // record is fetched ahead, and then the counters that it points to.
-    if (i + 16 < places.size()) prefetch(slot_of(places[i + 16]));
-    if (const Function* const soon = i + 8 < places.size() ? slot_of(places[i + 8]) : nullptr)
-      __builtin_prefetch(soon->records.front().counters.data());
+    if (i + 16 < places.size()) prefetch(by_name[places[i + 16].slot], sizeof(Function));
+    if (const Function* const soon =
+            i + 8 < places.size() ? by_name[places[i + 8].slot] : nullptr) {
+      prefetch(soon->records.front().counters.data(), 8 * soon->records.front().counters.size(),
+               128);
+    }
 
-    const auto [list, index] = places[i];
+    const auto [list, index, slot_number] = places[i];
     const RecordList& records = part.dump.lists[list];
-    Function*& slot = slot_of(places[i]);
+    Function*& slot = by_name[slot_number];
     if (slot == nullptr)
       slot = &all.emplace_back(
           Function{.name = records.name(index), .account = {.first_input = origin.position}});
     Function& function = *slot;
     const RecordView record = records[index];
-    if (!merger.add(function, record, origin.weight) || !origin.source) continue;
     const Measure given = measure_of(record);
+    if (!merger.add(function, record, given, origin.weight) || !origin.source) continue;
     function.account.credit({*origin.source, saturate(Uint128{given.samples} * origin.weight),
                              saturate(Uint128{given.calls} * origin.weight)});
   }

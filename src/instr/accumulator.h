@@ -19,6 +19,8 @@ class Accumulator {
     struct Place {
       uint32_t list = 0;
       uint32_t record = 0;
+      /// The name's number within its shard.
+      uint32_t slot = 0;
     };
 
     Dump dump;

@@ -4,17 +4,6 @@
 
 namespace profmill::instr {
 
-Measure measure_of(const RecordView& record) {
-  Uint128 samples = 0;
-  for (const uint64_t counter : record.counters) samples += counter;
-  Measure measure{.samples = record.is_pseudo() ? 0 : saturate(samples)};
-  for (const uint32_t size : record.site_sizes.first(record.site_counts[call_target]))
-    measure.call_targets += size;
-  for (const ValueCount& target : record.values.first(measure.call_targets))
-    measure.calls = saturating_add(measure.calls, target.count);
-  return measure;
-}
-
 Measure measure_of(const Function& function) {
   Measure sum;
   for (const Record& record : function.records) {

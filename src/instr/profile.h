@@ -9,8 +9,6 @@
 #include <string>
 #include <vector>
 
-#include <boost/container/small_vector.hpp>
-
 #include "instr/properties.h"
 #include "profile/account.h"
 #include "profile/label.h"
@@ -82,15 +80,27 @@ inline RecordView view_of(const Record& record) {
 }
 
 /// A pseudo record has no samples.
-Measure measure_of(const RecordView& record);
+inline Measure measure_of(const RecordView& record) {
+  Uint128 samples = 0;
+  for (const uint64_t counter : record.counters) samples += counter;
+  Measure measure{.samples = record.is_pseudo() ? 0 : saturate(samples)};
+  if (record.values.empty()) return measure;
+  for (const uint32_t size : record.site_sizes.first(record.site_counts[call_target]))
+    measure.call_targets += size;
+  for (const ValueCount& target : record.values.first(measure.call_targets))
+    measure.calls = saturating_add(measure.calls, target.count);
+  return measure;
+}
 
 /// All records of one name.
 struct Function {
   NameId name = NameId::empty;
   /// By rising hash.
-  boost::container::small_vector<Record, 1> records;
+  SmallVector<Record, 1> records;
   Account account;
 };
+
+static_assert(std::is_nothrow_move_constructible_v<Function>);
 
 /// Its samples are the sum of its counters.
 Measure measure_of(const Function& function);

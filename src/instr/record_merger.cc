@@ -52,7 +52,8 @@ class SiteCursor {
 
 }  // namespace
 
-bool RecordMerger::add(Function& function, const RecordView& record, uint64_t weight) {
+bool RecordMerger::add(Function& function, const RecordView& record, const Measure& measure,
+                       uint64_t weight) {
   Incidents& incidents = function.account.incidents;
   const auto known = std::ranges::lower_bound(function.records, record.hash, {}, &Record::hash);
   if (known == function.records.end() || known->hash != record.hash) {
@@ -61,14 +62,16 @@ bool RecordMerger::add(Function& function, const RecordView& record, uint64_t we
   }
   if (known->counters.size() != record.counters.size() ||
       known->is_pseudo() != record.is_pseudo()) {
-    incidents.add_conflict(saturate(Uint128{measure_of(record).samples} * weight));
+    incidents.add_conflict(saturate(Uint128{measure.samples} * weight));
     return false;
   }
   if (record.is_pseudo()) {
     known->counters[0] = std::max(known->counters[0], record.counters[0]);
     return true;
   }
-  add_counters(known->counters, record.counters, weight, incidents.saturated);
+  // Most functions do not run in most profiles.
+  if (measure.samples != 0)
+    add_counters(known->counters, record.counters, weight, incidents.saturated);
   if (known->bitmap.size() != record.bitmap.size()) {
     incidents.add_conflict(0);
     return true;
@@ -168,7 +171,7 @@ void join_sources(Profile& profile) {
     known.account.incidents.add(function.account.incidents);
     bool any_added = false;
     for (const Record& record : function.records)
-      any_added |= merger.add(known, view_of(record), 1);
+      any_added |= merger.add(known, view_of(record), measure_of(view_of(record)), 1);
     if (any_added) known.account.absorb(function.account);
   }
   profile.functions = std::move(joined);

@@ -11,7 +11,7 @@ namespace profmill::instr {
 class RecordMerger {
  public:
   /// Returns false if the record's counters do not fit those that are there, and are left out.
-  bool add(Function& function, const RecordView& record, uint64_t weight);
+  bool add(Function& function, const RecordView& record, const Measure& measure, uint64_t weight);
 
   /// Values that were lost because a site can hold only the 255 hottest.
   uint64_t values_cut() const { return values_cut_; }

@@ -4,9 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include <boost/container/small_vector.hpp>
-
 #include "profmill/ledger.h"
+#include "util/small_vector.h"
 
 namespace profmill {
 
@@ -42,7 +41,7 @@ struct Contribution {
   uint64_t calls = 0;
 };
 
-using Contributions = boost::container::small_vector<Contribution, 1>;
+using Contributions = SmallVector<Contribution, 1>;
 
 /// The bookkeeping that travels with a function, in every kind of profile.
 struct Account {
@@ -50,7 +49,7 @@ struct Account {
 
   /// By rising source.
   Contributions contributions;
-  /// As of the last `settle`.
+  /// As of the last `settle`. Until the first, only `calls` is kept up.
   Measure measure;
   /// The position of the earliest input that had the function.
   uint32_t first_input = 0;

@@ -115,13 +115,19 @@ std::string plan_listing(const Outcome& outcome) {
   return text;
 }
 
-std::string timings_table(const std::vector<StageTime>& timings) {
+std::string timings_table(const Outcome& outcome) {
   std::vector<Row> rows = {{"stage", "elapsed", "in tasks"}};
-  for (const StageTime& stage : timings) {
+  for (const StageTime& stage : outcome.timings) {
     rows.push_back({stage.name, fmt::format("{:.3f} s", stage.elapsed_seconds),
                     fmt::format("{:.3f} s", stage.task_seconds)});
   }
-  return align(rows);
+  // On two threads, one is idle exactly while the other does what cannot be shared.
+  const double offered =
+      static_cast<double>(outcome.threads) * outcome.timings.front().elapsed_seconds;
+  const double idle = std::max(0.0, offered - outcome.processor_seconds);
+  return align(rows) + fmt::format("{}: {:.3f} s at work, {:.3f} s idle ({:.1f}% of the work)\n",
+                                   count_of(outcome.threads, "thread"), outcome.processor_seconds,
+                                   idle, 100 * idle / outcome.processor_seconds);
 }
 
 }  // namespace profmill::report

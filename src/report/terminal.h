@@ -17,6 +17,6 @@ std::string explanations(const Ledger& ledger);
 /// What a dry run found: each output with its inputs, and the files that are left out.
 std::string plan_listing(const Outcome& outcome);
 
-std::string timings_table(const std::vector<StageTime>& timings);
+std::string timings_table(const Outcome& outcome);
 
 }  // namespace profmill::report

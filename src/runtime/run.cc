@@ -1,6 +1,7 @@
 #include "profmill/run.h"
 
 #include <algorithm>
+#include <ctime>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "runtime/run_with.h"
 #include "runtime/runner.h"
 #include "runtime/totals.h"
+#include "util/parallel.h"
 #include "util/strings.h"
 #include "util/threads.h"
 
@@ -109,9 +111,14 @@ Outcome run_in_arena(const Merge::Factory& make_merge, const Job& job, StageCloc
 
 Outcome run_with(const Merge::Factory& make_merge, const Job& job, Progress& progress) {
   StageClock clock;
+  const std::clock_t start = std::clock();
   Outcome outcome;
-  with_threads(job.threads, [&] { outcome = run_in_arena(make_merge, job, clock, progress); });
+  with_threads(job.threads, [&] {
+    outcome = run_in_arena(make_merge, job, clock, progress);
+    outcome.threads = worker_count();
+  });
   outcome.timings = clock.times();
+  outcome.processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   return outcome;
 }
 

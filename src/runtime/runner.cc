@@ -26,7 +26,7 @@ Runner::Runner(const Merge::Factory& make_merge, const JobContext& context, cons
       state_(state),
       progress_(progress),
       options_fingerprint_(state != nullptr ? options_fingerprint(context) : ""),
-      shards_(worker_count()),
+      shards_(2 * worker_count()),
       ledgers_(plan.outputs.size()),
       outputs_(plan.outputs.size()) {}
 

@@ -57,6 +57,7 @@ class Runner : private Stages {
   ResumeState* state_;
   Progress& progress_;
   std::string options_fingerprint_;
+  /// More than there are threads, so that one shard that falls behind does not idle a thread.
   size_t shards_;
   std::vector<Ledger> ledgers_;
   std::vector<Output> outputs_;

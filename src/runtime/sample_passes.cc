@@ -33,15 +33,17 @@ void run_passes(sample::Profile& profile, const JobContext& context,
     steps.edit("nest", [&] { nest(profile, passes.copy_to_base); });
   if (passes.layout == Layout::flat) steps.edit("flatten", [&] { flatten(profile); });
   if (!context.filter.empty()) {
-    steps.edit("filter", [&] {
+    steps.select("filter", [&] {
       filter_functions(profile, context.filter);
-      if (passes.drop_everywhere) remove_traces(profile, context.filter);
+      if (!passes.drop_everywhere) return;
+      remove_traces(profile, context.filter);
+      settled_accounts_of(profile);
     });
   }
   if (passes.icf_group_size)
     steps.select("redact-icf", [&] { redact_icf(profile, *passes.icf_group_size); });
   if (passes.remove_call_targets)
-    steps.edit("remove-indirect-calls", [&] { remove_call_targets(profile); });
+    steps.select("remove-indirect-calls", [&] { remove_call_targets(profile); });
   if (passes.max_call_targets) {
     steps.edit("max-call-targets", [&] { limit_call_targets(profile, *passes.max_call_targets); });
   }

@@ -42,7 +42,7 @@ class Steps {
         context_(context),
         books_(ledger, *profile.names, labels(), settled_accounts_of(profile)) {}
 
-  /// A pass that only drops whole functions.
+  /// A pass that only drops whole functions, or settles the accounts itself.
   template <class Pass>
   void select(std::string_view name, const Pass& pass) {
     const StageClock::Timer timer(context_.clock, name);

@@ -24,7 +24,9 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
   std::vector<std::vector<size_t>> by_shard(shards_.size());
   for (size_t i = 0; i < profile.functions.size(); ++i) {
     Function& function = profile.functions[i];
-    function.account.open(origin, measure_of(function));
+    function.account.open(
+        origin, {.samples = function.samples(),
+                 .calls = saturate(Uint128{function.account.measure.calls} * origin.weight)});
     if (!shards_.empty())
       by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
   }
@@ -78,15 +80,15 @@ void Accumulator::fold(Part& part, size_t shard) {
   FunctionSet& functions = sets.try_emplace(sources_apart_ ? part.origin.source.value_or(0) : 0,
                                             *result_.names, MergeRule::inputs)
                                .first->second;
-  for (const size_t i : part.functions_by_shard[shard]) {
-    Function& function = part.profile.functions[i];
-    if (!part.origin.labels_only) {
-      functions.add(std::move(function));
-    } else if (Function* const known = functions.find(function)) {
-      known->account.absorb(function.account);
+  if (part.origin.labels_only) {
+    for (const size_t i : part.functions_by_shard[shard]) {
+      const Function& function = part.profile.functions[i];
+      if (Function* const known = functions.find(function)) known->account.absorb(function.account);
     }
+    return;
   }
-  if (part.origin.labels_only) return;
+  functions.expect_checksums(part.profile.properties.probes);
+  functions.add_all(part.profile.functions, part.functions_by_shard[shard]);
   for (const NameId symbol : part.profile.symbols) {
     if (index_of(symbol) % shards_.size() == shard) symbols.insert(symbol);
   }

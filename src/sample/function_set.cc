@@ -6,6 +6,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "util/counts.h"
+#include "util/prefetch.h"
 
 namespace profmill::sample {
 
@@ -19,22 +20,58 @@ size_t key_hash(NameId name, std::span<const Frame> callers) {
   return hash;
 }
 
-Function* FunctionSet::find(NameId name, std::span<const Frame> callers) {
-  for (auto [match, end] = index_by_hash_.equal_range(key_hash(name, callers)); match != end;
-       ++match) {
-    Function& known = functions_[match->second];
-    if (known.has_key(name, callers)) return &known;
+size_t FunctionSet::home_of(NameId name, std::span<const Frame> callers) const {
+  // A shard's hashes agree in their low bits, so they are spread by the golden ratio.
+  return (key_hash(name, callers) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1);
+}
+
+FunctionSet::Slot& FunctionSet::slot_of(NameId name, std::span<const Frame> callers) {
+  for (size_t probe = home_of(name, callers);; ++probe) {
+    Slot& slot = slots_[probe & (slots_.size() - 1)];
+    if (slot.place == 0 ||
+        (slot.name == name && std::ranges::equal(functions_[slot.place - 1].callers, callers)))
+      return slot;
   }
-  return nullptr;
+}
+
+Function* FunctionSet::find(NameId name, std::span<const Frame> callers) {
+  const Slot& slot = slot_of(name, callers);
+  return slot.place == 0 ? nullptr : &functions_[slot.place - 1];
+}
+
+/// Merging waits mostly for memory, so the functions a few steps ahead are fetched stage by stage.
+void FunctionSet::add_all(std::span<Function> from, std::span<const size_t> indexes) {
+  const auto ahead = [&](size_t i) -> Function& {
+    return from[indexes[std::min(i, indexes.size() - 1)]];
+  };
+  const auto likely_match = [&](const Function& function) {
+    const Slot& slot = slots_[home_of(function.name(), function.callers)];
+    return slot.place == 0 ? nullptr : &functions_[slot.place - 1];
+  };
+  const auto prefetch_tree = [](const Function& function) {
+    prefetch(function.tree.data(), function.tree.size() * sizeof(Entry), 1024);
+  };
+  for (size_t i = 0; i < indexes.size(); ++i) {
+    prefetch(&ahead(i + 8), sizeof(Function));
+    prefetch_tree(ahead(i + 6));
+    prefetch(likely_match(ahead(i + 4)), sizeof(Function));
+    if (const Function* const known = likely_match(ahead(i + 2))) prefetch_tree(*known);
+    add(std::move(ahead(i)));
+  }
 }
 
 void FunctionSet::add(Function function) {
-  Function* const known = find(function);
-  if (known == nullptr) {
-    index_by_hash_.emplace(key_hash(function.name(), function.callers), functions_.size());
+  Slot& slot = slot_of(function.name(), function.callers);
+  if (slot.place == 0) {
+    slot = {function.name(), static_cast<uint32_t>(functions_.size() + 1)};
     functions_.push_back(std::move(function));
+    if (2 * functions_.size() <= slots_.size()) return;
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+      if (old.place != 0) slot_of(old.name, functions_[old.place - 1].callers) = old;
+    }
     return;
   }
+  Function* const known = &functions_[slot.place - 1];
   Incidents& incidents = known->account.incidents;
   incidents.add(function.account.incidents);
   if (!merger_.add(known->tree, 0, function.root(), incidents)) return;
@@ -43,6 +80,8 @@ void FunctionSet::add(Function function) {
     known->timestamp = function.timestamp;
   }
   known->account.absorb(function.account);
+  known->account.measure.calls =
+      saturating_add(known->account.measure.calls, function.account.measure.calls);
 }
 
 std::vector<Function> FunctionSet::take() && {

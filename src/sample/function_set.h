@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <unordered_map>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sample/profile.h"
@@ -20,6 +21,11 @@ class FunctionSet {
 
   void add(Function function);
 
+  /// Adds `from[i]` for each of the `indexes`, faster than one by one.
+  void add_all(std::span<Function> from, std::span<const size_t> indexes);
+
+  void expect_checksums(bool any) { merger_.expect_checksums(any); }
+
   /// Null if there is none. Valid until the next `add`.
   Function* find(NameId name, std::span<const Frame> callers);
   Function* find(const Function& function) { return find(function.name(), function.callers); }
@@ -30,9 +36,19 @@ class FunctionSet {
   std::vector<Function> take() &&;
 
  private:
+  struct Slot {
+    NameId name = NameId::empty;
+    /// One more than the function's index; 0 if the slot is free.
+    uint32_t place = 0;
+  };
+
+  size_t home_of(NameId name, std::span<const Frame> callers) const;
+  Slot& slot_of(NameId name, std::span<const Frame> callers);
+
   TreeMerger merger_;
   std::vector<Function> functions_;
-  std::unordered_multimap<size_t, size_t> index_by_hash_;
+  /// Open addressing, at most half full.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
 /// Merges the functions that have the same name and callers, earliest input first.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "profile/heat_order.h"
+#include "sample/tree_builder.h"
 #include "util/counts.h"
 #include "util/parallel.h"
 
@@ -18,13 +19,7 @@ std::string_view addressing(const Properties& properties) {
 }
 
 Measure measure_of(const Function& function) {
-  Measure measure{.samples = function.samples()};
-  for (const Entry& entry : function.tree) {
-    if (entry.kind != Kind::target) continue;
-    ++measure.call_targets;
-    measure.calls = saturating_add(measure.calls, entry.count);
-  }
-  return measure;
+  return measure_of(function.tree);
 }
 
 Label label_of(const Function& function, const NameTable& names) {
@@ -125,20 +120,29 @@ std::vector<NameId> distinct_names(const Profile& profile) {
 }
 
 std::vector<NameId> used_names(const Profile& profile) {
+  return inventory_of(profile).names;
+}
+
+Inventory inventory_of(const Profile& profile) {
   std::vector<std::atomic<bool>> used(profile.names->size());
   const auto mark = [&](NameId name) {
     // Reading first keeps the cache lines shared between threads.
     std::atomic<bool>& flag = used[index_of(name)];
     if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
   };
-  for_each_item(profile.functions,
-                [&](const Function& function) { for_each_name(function, mark); });
+  std::atomic<uint32_t> kinds = 0;
+  for_each_item(profile.functions, [&](const Function& function) {
+    for_each_name(function, mark);
+    uint32_t own = 0;
+    for (const Entry& entry : function.tree) own |= 1U << static_cast<unsigned>(entry.kind);
+    if ((own & ~kinds) != 0) kinds |= own;
+  });
   std::vector<NameId> names;
   for (size_t i = 0; i < used.size(); ++i) {
     if (used[i].load(std::memory_order_relaxed)) names.push_back(static_cast<NameId>(i));
   }
   profile.names->sort(names);
-  return names;
+  return {std::move(names), kinds};
 }
 
 std::vector<std::span<const Function>> batches_of(std::span<const Function> functions) {

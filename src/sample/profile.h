@@ -45,6 +45,8 @@ struct Function {
   }
 };
 
+static_assert(std::is_nothrow_move_constructible_v<Function>);
+
 /// What is true of a profile as a whole.
 struct Properties {
   bool contexts = false;
@@ -119,6 +121,15 @@ std::vector<NameId> distinct_names(const Profile& profile);
 
 /// The same in order, and in parallel.
 std::vector<NameId> used_names(const Profile& profile);
+
+/// Both answers from one pass over the trees.
+struct Inventory {
+  std::vector<NameId> names;
+  uint32_t kinds = 0;
+
+  bool has(Kind kind) const { return (kinds >> static_cast<unsigned>(kind) & 1) != 0; }
+};
+Inventory inventory_of(const Profile& profile);
 
 inline constexpr size_t entries_per_task = 16384;
 

@@ -38,7 +38,7 @@ void rebuild(Profile& profile, const Affected& affected, const Build& build) {
       if (!affected(function)) continue;
       builder.open(function.root());
       build(function, builder);
-      function.tree = builder.finish(function.account.incidents);
+      function.tree = builder.finish(function.account);
     }
   });
 }

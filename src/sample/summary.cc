@@ -15,15 +15,13 @@ struct LineCounts {
 
   void add(const Function& function) {
     const Entry* const end = function.tree.data() + function.tree.size();
-    const bool has_attributes =
-        std::ranges::count(function.tree, Kind::attributes,
-                           [](const Entry& entry) { return entry.kind; }) > 0;
+
     for (const Entry* entry = &function.root() + 1; entry != end; ++entry) {
       if (entry->kind == Kind::line) {
         ++lines;
         largest = std::max(largest, entry->count);
         if (entry->count != 0) non_zero.push_back(entry->count);
-      } else if (has_attributes && entry->kind == Kind::function &&
+      } else if (entry->kind == Kind::function &&
                  (metadata(*entry, Kind::attributes) & duplicated_in_base) != 0) {
         entry += entry->descendants;
       }

@@ -128,17 +128,11 @@ class Siblings {
   bool empty() const { return begin_ == end_; }
   const Entry& front() const { return *begin_; }
 
-  /// Splits off the leading siblings of this kind.
-  Siblings take(Kind kind) {
+  /// Splits off the leading siblings of this kind, and counts them.
+  Siblings take(Kind kind, uint64_t& count) {
     const Entry* const start = begin_;
-    while (begin_ != end_ && begin_->kind == kind) begin_ += begin_->size();
+    for (; begin_ != end_ && begin_->kind == kind; ++count) begin_ += begin_->size();
     return {start, begin_};
-  }
-
-  size_t count() const {
-    size_t siblings = 0;
-    for (const Entry* entry = begin_; entry != end_; entry += entry->size()) ++siblings;
-    return siblings;
   }
 
  private:
@@ -155,15 +149,18 @@ inline Siblings children(const Entry& parent) {
 struct Body {
   explicit Body(const Entry& function) : Body(children(function)) {}
 
+  uint64_t line_count = 0;
+  uint64_t inlinee_count = 0;
+  uint64_t vtable_count = 0;
   Siblings lines;
   Siblings inlinees;
   Siblings vtables;
 
  private:
   explicit Body(Siblings all)
-      : lines(all.take(Kind::line)),
-        inlinees(all.take(Kind::function)),
-        vtables(all.take(Kind::vtable)) {}
+      : lines(all.take(Kind::line, line_count)),
+        inlinees(all.take(Kind::function, inlinee_count)),
+        vtables(all.take(Kind::vtable, vtable_count)) {}
 };
 
 /// A function's checksum or attributes; 0 if it has none.

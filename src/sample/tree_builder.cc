@@ -3,17 +3,31 @@
 #include <algorithm>
 #include <utility>
 
+#include "util/counts.h"
+
 namespace profmill::sample {
+
+Measure measure_of(const Tree& tree) {
+  uint64_t targets = 0;
+  Uint128 calls = 0;
+  for (const Entry& entry : tree) {
+    const uint64_t is_target = entry.kind == Kind::target ? 1 : 0;
+    targets += is_target;
+    calls += is_target * entry.count;
+  }
+  return {tree.front().count, targets, saturate(calls)};
+}
 
 void TreeBuilder::add_subtree(const Entry& subtree) {
   add(subtree);
   entries_.insert(entries_.end(), &subtree + 1, &subtree + subtree.size());
 }
 
-Tree TreeBuilder::finish(Incidents& incidents) {
+Tree TreeBuilder::finish(Account& account) {
   check_tree_size(entries_.size());
   while (!open_.empty()) close();
-  incidents.add(std::exchange(incidents_, {}));
+  account.incidents.add(std::exchange(incidents_, {}));
+  account.measure = measure_of(entries_);
   Tree tree = entries_;  // a copy has no slack, and the builder keeps its warm buffer
   entries_.clear();
   return tree;

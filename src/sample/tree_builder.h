@@ -9,6 +9,8 @@
 
 namespace profmill::sample {
 
+Measure measure_of(const Tree& tree);
+
 /// Builds trees from entries in pre-order. Siblings may come in any order, and repeats add up.
 class TreeBuilder {
  public:
@@ -18,7 +20,7 @@ class TreeBuilder {
   size_t depth() const { return open_.size(); }
 
   /// Adds a childless entry to the innermost open one.
-  void add(const Entry& entry) {
+  [[gnu::always_inline]] void add(const Entry& entry) {
     Level& level = open_.back();
     if (level.last_child != 0 && !precedes(entries_[level.last_child], entry, names_)) {
       level.in_order = false;
@@ -51,8 +53,9 @@ class TreeBuilder {
   /// The innermost open entry. Its count may be changed.
   Entry& current() { return entries_[open_.back().entry]; }
 
-  /// Closes what is open and returns the tree. The builder can then start another.
-  Tree finish(Incidents& incidents);
+  /// Closes what is open and returns the tree, which it measures while that is cheap. The builder
+  /// can then start another.
+  Tree finish(Account& account);
 
  private:
   struct Level {

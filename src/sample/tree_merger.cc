@@ -25,7 +25,7 @@ bool TreeMerger::add(Tree& tree, size_t root, const Entry& from, Incidents& inci
 }
 
 bool TreeMerger::conflicts(const Entry& into, const Entry& from) {
-  if (into.kind != Kind::function) return false;
+  if (!has_checksums_ || into.kind != Kind::function) return false;
   const uint64_t ours = metadata(into, Kind::checksum);
   if (ours == 0) return false;
   const uint64_t theirs = metadata(from, Kind::checksum);

@@ -28,6 +28,9 @@ class TreeMerger {
   /// conflicting checksum is left out; if that is `from` itself, the result is false.
   bool add(Tree& tree, size_t root, const Entry& from, Incidents& incidents);
 
+  /// Saves looking for conflicts, for a caller who knows that there are no checksums.
+  void expect_checksums(bool any) { has_checksums_ = any; }
+
  private:
   struct Insertion {
     const Entry* before;
@@ -40,6 +43,7 @@ class TreeMerger {
 
   const NameTable& names_;
   MergeRule rule_;
+  bool has_checksums_ = true;
   Incidents incidents_;
   std::vector<Insertion> insertions_;
 };

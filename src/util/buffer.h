@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -49,11 +50,13 @@ class Buffer {
   void append_u32(uint32_t value) { append_stored(value); }
   void append_u64(uint64_t value) { append_stored(value); }
 
-  void append_uleb(uint64_t value) {
-    char* const start = spare(10);
-    char* end = start;
-    for (; value >= 0x80; value >>= 7) *end++ = static_cast<char>(value | 0x80);
-    *end++ = static_cast<char>(value);
+  /// Several at once are faster: each store of a byte makes the compiler reload the buffer's
+  /// fields.
+  template <std::same_as<uint64_t>... More>
+  [[gnu::always_inline]] void append_uleb(uint64_t first, More... more) {
+    char* const start = spare(10 * (1 + sizeof...(more)));
+    char* end = put_uleb(start, first);
+    ((end = put_uleb(end, more)), ...);
     commit(static_cast<size_t>(end - start));
   }
 
@@ -69,6 +72,12 @@ class Buffer {
   }
 
  private:
+  static char* put_uleb(char* to, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
+    *to++ = static_cast<char>(value);
+    return to;
+  }
+
   template <class T>
   void append_stored(T value) {
     std::memcpy(spare(sizeof value), &value, sizeof value);

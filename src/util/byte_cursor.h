@@ -48,7 +48,9 @@ class ByteCursor {
   uint32_t u32(const char* field) { return stored<uint32_t>(field); }
   uint64_t u64(const char* field) { return stored<uint64_t>(field); }
 
-  uint64_t uleb(const char* field) {
+  [[gnu::always_inline]] uint64_t uleb(const char* field) {
+    if (!at_end() && static_cast<uint8_t>(*next_) < 0x80) [[likely]]
+      return static_cast<uint8_t>(*next_++);
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {
       if (at_end()) [[unlikely]]

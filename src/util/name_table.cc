@@ -12,6 +12,7 @@
 #include "util/counts.h"
 #include "util/fail.h"
 #include "util/parallel.h"
+#include "util/prefetch.h"
 #include "util/string_sort.h"
 #include "util/strings.h"
 
@@ -50,7 +51,7 @@ NameId NameTable::intern_hash(uint64_t md5) {
 }
 
 void NameTable::intern_all(std::span<const std::string_view> texts, std::span<NameId> ids) {
-  constexpr size_t group = 16;
+  constexpr size_t group = 32;
   for (size_t start = 0; start < texts.size(); start += group) {
     const size_t size = std::min(group, texts.size() - start);
     std::array<uint64_t, group> hashes{};
@@ -61,12 +62,9 @@ void NameTable::intern_all(std::span<const std::string_view> texts, std::span<Na
       if (table != nullptr) __builtin_prefetch(slots[i] = &table->slots[hashes[i] & table->mask]);
     }
     for (size_t i = 0; i < size; ++i) {
-      const auto* const name = reinterpret_cast<const char*>(
-          slots[i] != nullptr ? slots[i]->name.load(std::memory_order_relaxed) : nullptr);
-      for (size_t line = 0;
-           name != nullptr && line < std::min<size_t>(texts[start + i].size() + 64, 512);
-           line += 64)
-        __builtin_prefetch(name + line);
+      if (slots[i] != nullptr)
+        prefetch(slots[i]->name.load(std::memory_order_relaxed),
+                 sizeof(Name) + texts[start + i].size() + 32);
     }
     for (size_t i = 0; i < size; ++i)
       ids[start + i] = find_or_add(texts[start + i], false, hashes[i]);
@@ -114,9 +112,13 @@ inline NameId NameTable::find_or_add(std::string_view text, bool is_hash, uint64
   return add(text, is_hash, hash);
 }
 
+void NameTable::refuse_length(std::string_view text) {
+  fail("the name {} is over the limit of 1 MiB", quote(text));
+}
+
 NameId NameTable::add(std::string_view text, bool is_hash, uint64_t hash) {
   if (text.empty()) return NameId::empty;
-  if (text.size() > longest_name) fail("the name {} is over the limit of 1 MiB", quote(text));
+  check_length(text);
   Writer& writer = writers_[shard_of(hash)];
   const std::scoped_lock lock(writer.mutex);
   if (!writer.slots || 2 * writer.used > writer.slots->mask) grow(shard_of(hash));
@@ -141,7 +143,9 @@ void* NameTable::Storage::allocate(size_t size) {
 
 const NameTable::Name* NameTable::store(std::string_view text, bool is_hash) {
   auto* const name = new (storage_.local().allocate(sizeof(Name) + text.size()))
-      Name{.length = static_cast<uint32_t>(text.size()), .is_hash = is_hash};
+      Name{.length = static_cast<uint32_t>(text.size()),
+           .is_hash = is_hash,
+           .has_nul = text.find('\0') != std::string_view::npos};
   std::ranges::copy(text, reinterpret_cast<char*>(name + 1));
   name->id = static_cast<NameId>(names_.push_back(name) - names_.begin());
   return name;

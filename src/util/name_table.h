@@ -30,6 +30,12 @@ class NameTable {
  public:
   static constexpr size_t longest_name = size_t{1} << 20;
 
+  /// Throws if `text` is longer than that.
+  static void check_length(std::string_view text) {
+    if (text.size() > longest_name) [[unlikely]]
+      refuse_length(text);
+  }
+
   NameTable();
 
   NameId intern(std::string_view text);
@@ -41,6 +47,7 @@ class NameTable {
   /// The name's bytes; for a hash, its decimal digits.
   std::string_view text(NameId name) const { return names_[index_of(name)]->text(); }
   bool is_hash(NameId name) const { return names_[index_of(name)]->is_hash; }
+  bool has_nul(NameId name) const { return names_[index_of(name)]->has_nul; }
   uint64_t md5(NameId name) const;
 
   /// Hashes come first, by value; then the others, bytewise.
@@ -56,6 +63,7 @@ class NameTable {
     NameId id = NameId::empty;
     uint32_t length = 0;
     bool is_hash = false;
+    bool has_nul = false;
 
     std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
   };
@@ -95,6 +103,7 @@ class NameTable {
   static constexpr unsigned shard_bits = 6;
   static size_t shard_of(uint64_t hash) { return hash >> (64 - shard_bits); }
 
+  [[noreturn]] static void refuse_length(std::string_view text);
   NameId find_or_add(std::string_view text, bool is_hash, uint64_t hash);
   NameId add(std::string_view text, bool is_hash, uint64_t hash);
   void grow(size_t shard);

@@ -27,9 +27,7 @@ std::string escape(std::string_view bytes, bool escape_controls) {
 
 }  // namespace
 
-uint64_t parse_count(std::string_view text, const char* field) {
-  if (const std::optional<uint64_t> count = parse_number(text)) [[likely]]
-    return *count;
+void refuse_count(std::string_view text, const char* field) {
   if (is_digits(text)) fail("{} {} is too large: the limit is 2^64-1", field, quote(text));
   if (text.starts_with('-') && is_digits(text.substr(1)))
     fail("{} {} is negative", field, quote(text));

@@ -57,8 +57,15 @@ std::optional<Number> parse_number(std::string_view text, int base = 10) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
+[[noreturn]] void refuse_count(std::string_view text, const char* field);
+
 /// A count in decimal. Throws Error that names the `field` and says what is wrong with `text`.
-uint64_t parse_count(std::string_view text, const char* field);
+inline uint64_t parse_count(std::string_view text, const char* field) {
+  const std::optional<uint64_t> count = parse_number(text);
+  if (!count) [[unlikely]]
+    refuse_count(text, field);
+  return *count;
+}
 
 /// `bytes` as valid UTF-8: any other byte becomes `\xNN`.
 std::string as_utf8(std::string_view bytes);

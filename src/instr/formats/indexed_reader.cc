@@ -10,7 +10,7 @@ namespace {
 /// A name in the table, and all its records.
 struct Item {
   std::string_view name;
-  ByteCursor data;
+  std::string_view data;
 };
 
 class IndexedReader {
@@ -39,7 +39,7 @@ class IndexedReader {
                   rest.remaining());
 
     const auto batches = split_by_cost(std::span(items), 1 << 20, [](const Item& item) {
-      return item.name.size() + item.data.remaining();
+      return item.name.size() + item.data.size();
     });
     dump_.lists.resize(batches.size());
     for_each_index(batches.size(), 1, [&](size_t i) { dump_.lists[i] = read_records(batches[i]); });
@@ -116,7 +116,7 @@ class IndexedReader {
         const uint64_t data_size = chains.u64("a record's size");
         if (name_size == 0 || name_size > NameTable::longest_name)
           chains.reject("a name is empty or over the limit of 1 MiB");
-        items.push_back({chains.bytes(name_size, "a name"), chains.slice(data_size, "a record")});
+        items.push_back({chains.bytes(name_size, "a name"), chains.bytes(data_size, "a record")});
       }
     }
     if (items.size() != count || chains.remaining() >= 8)
@@ -128,13 +128,14 @@ class IndexedReader {
     RecordList records;
     records.reserve(items.size());
     size_t bytes = 0;
-    for (const Item& item : items) bytes += item.data.remaining();
+    for (const Item& item : items) bytes += item.data.size();
     records.counters.reserve(bytes / 8);
     std::vector<std::string_view> texts(items.size());
     std::ranges::transform(items, texts.begin(), &Item::name);
     std::vector<NameId> ids(items.size());
     names_.intern_all(texts, ids);
-    for (auto id = ids.begin(); auto [text, in] : items) {
+    for (auto id = ids.begin(); const Item& item : items) {
+      ByteCursor in(item.data, {}, static_cast<uint64_t>(item.data.begin() - file_.rest().begin()));
       const NameId name = *id++;
       while (!in.at_end()) {
         const uint64_t hash = in.u64("a function's hash");

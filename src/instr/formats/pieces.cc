@@ -82,13 +82,14 @@ void write_binary_ids(const std::set<std::string>& ids, Buffer& out) {
 }
 
 void read_value_block(ByteCursor& in, ByteOrder order, RecordList& records) {
-  const uint32_t size = order(ByteCursor(in).u32("a value block"));
+  const uint32_t size = order(in.u32("a value block"));
   if (size < 8 || size % 8 != 0)
     in.reject("a value block has the size {}, which is no multiple of 8", size);
-  ByteCursor block = in.slice(size, "a value block");
-  block.u32("a value block");
+  uint32_t kinds = order(in.u32("a value block"));
+  if (size == 8 && kinds == 0) return;
+  ByteCursor block = in.slice(size - 8, "a value block");
   uint32_t least_kind = 0;
-  for (uint32_t kinds = order(block.u32("a value block")); kinds > 0; --kinds) {
+  for (; kinds > 0; --kinds) {
     const uint32_t kind = order(block.u32("a value kind"));
     if (kind < least_kind || kind >= value_kinds)
       block.reject("the value kind {} is unknown or out of order", kind);

@@ -100,7 +100,7 @@ Function Decoder::read_function() {
   const NameId name = read_key(function.callers);
   open_function({}, name, in_.uleb("a total"));
   read_body();
-  function.tree = builder_.finish(function.account.incidents);
+  function.tree = builder_.finish(function.account);
   return function;
 }
 
@@ -142,7 +142,7 @@ Function Decoder::read_metadata(MetadataFields fields) {
   Function function;
   open_function({}, read_key(function.callers), 0);
   read_metadata_body(fields);
-  function.tree = builder_.finish(function.account.incidents);
+  function.tree = builder_.finish(function.account);
   return function;
 }
 

@@ -1,9 +1,12 @@
 #include "sample/formats/binary_encoder.h"
 
 #include <algorithm>
+#include <atomic>
+#include <numeric>
 
 #include <tbb/parallel_sort.h>
 
+#include "io/parallel_write.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -12,8 +15,7 @@ namespace profmill::sample::binary {
 namespace {
 
 void write_location(Location location, Buffer& out) {
-  out.append_uleb(location.line());
-  out.append_uleb(location.discriminator());
+  out.append_uleb(location.line(), uint64_t{location.discriminator()});
 }
 
 }  // namespace
@@ -33,21 +35,36 @@ void write_summary(const Summary& summary, Buffer& out) {
   }
 }
 
-Pieces encode_strings(std::span<const NameId> strings, const NameTable& names) {
-  const auto batches =
-      split_by_cost(strings, 1 << 20, [&](NameId name) { return names.text(name).size() + 1; });
-  Pieces pieces(batches.size());
-  for_each_index(batches.size(), 1, [&](size_t i) {
-    for (const NameId name : batches[i]) {
-      const std::string_view text = names.text(name);
-      if (text.find('\0') != std::string_view::npos) {
-        fail("the name {} holds a NUL byte, which the format cannot", quote(text));
-      }
-      pieces[i].append(text);
-      pieces[i].append('\0');
+uint64_t size_of_strings(std::span<const NameId> strings, const NameTable& names) {
+  std::atomic<uint64_t> size = strings.size();
+  for_each_range(strings.size(), 4096, [&](size_t begin, size_t end) {
+    uint64_t part = 0;
+    for (const NameId name : strings.subspan(begin, end - begin)) {
+      if (names.has_nul(name))
+        fail("the name {} holds a NUL byte, which the format cannot", quote(names.text(name)));
+      part += names.text(name).size();
     }
+    size += part;
   });
-  return pieces;
+  return size;
+}
+
+void write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink) {
+  const auto batches = split_by_cost(strings, 2048, [](NameId) { return size_t{1}; });
+  io::write_in_order(
+      batches.size(),
+      [&](size_t i, Buffer& out) {
+        std::vector<std::string_view> texts(batches[i].size());
+        std::ranges::transform(batches[i], texts.begin(),
+                               [&](NameId name) { return names.text(name); });
+        out.spare(std::transform_reduce(texts.begin(), texts.end(), texts.size(), std::plus(),
+                                        std::mem_fn(&std::string_view::size)));
+        for (const std::string_view text : texts) {
+          out.append(text);
+          out.append('\0');
+        }
+      },
+      sink);
 }
 
 std::vector<const Function*> pointers_to(const std::vector<Function>& functions) {
@@ -57,11 +74,11 @@ std::vector<const Function*> pointers_to(const std::vector<Function>& functions)
   return pointers;
 }
 
-Encoder::Encoder(const Profile& profile, bool with_vtables)
+Encoder::Encoder(const Profile& profile, bool can_hold_vtables)
     : profile_(profile),
-      with_vtables_(with_vtables),
-      names_(used_names(profile)),
-      name_index_(positions_of(names_, *profile.names)) {
+      inventory_(inventory_of(profile)),
+      with_vtables_(can_hold_vtables && has(Kind::vtable)),
+      name_index_(positions_of(names(), *profile.names)) {
   if (!profile.properties.contexts) return;
   contexts_ = pointers_to(profile.functions);
   tbb::parallel_sort(contexts_, [&](const Function* a, const Function* b) {
@@ -116,32 +133,35 @@ void Encoder::write_context(const Function& function, Buffer& out) const {
   write_location({}, out);
 }
 
+void Encoder::refuse_offset(Location location, NameId owner) const {
+  fail("{} has the line offset {}, and LLVM's binary formats end at {}; use --text",
+       quote(profile_.names->text(owner)), location.line(), max_line_offset);
+}
+
 void Encoder::write_short_location(Location location, NameId owner, Buffer& out) const {
-  if (location.line() > max_line_offset) [[unlikely]] {
-    fail("{} has the line offset {}, and LLVM's binary formats end at {}; use --text",
-         quote(profile_.names->text(owner)), location.line(), max_line_offset);
-  }
+  if (location.line() > max_line_offset) refuse_offset(location, owner);
   write_location(location, out);
 }
 
 void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targets,
                          Buffer& out) const {
   const Body body(function);
-  out.append_uleb(function.count);
-  out.append_uleb(body.lines.count());
+  out.append_uleb(function.count, body.line_count);
   for (const Entry& line : body.lines) {
-    write_short_location(line.location, function.name, out);
-    out.append_uleb(line.count);
-    out.append_uleb(line.descendants);
+    if (line.location.line() > max_line_offset) [[unlikely]]
+      refuse_offset(line.location, function.name);
+    out.append_uleb(line.location.line(), uint64_t{line.location.discriminator()}, line.count,
+                    uint64_t{line.descendants});
+    if (line.descendants == 0) continue;
     for (const Entry* target : targets_hottest_first(line, targets)) {
       write_name(target->name, out);
       out.append_uleb(target->count);
     }
   }
-  out.append_uleb(body.inlinees.count());
+  out.append_uleb(body.inlinee_count);
   for (const Entry& inlinee : body.inlinees) {
-    write_location(inlinee.location, out);
-    write_name(inlinee.name, out);
+    out.append_uleb(inlinee.location.line(), uint64_t{inlinee.location.discriminator()},
+                    uint64_t{name_index_[index_of(inlinee.name)]});
     write_body(inlinee, targets, out);
   }
   if (with_vtables_) write_vtables(function, body.vtables, out);
@@ -168,9 +188,9 @@ void Encoder::write_metadata(const Entry& function, bool with_attributes, Buffer
   if (profile_.properties.probes) out.append_uleb(metadata(function, Kind::checksum));
   if (with_attributes) out.append_uleb(metadata(function, Kind::attributes));
   if (profile_.properties.contexts) return;
-  const Siblings inlinees = Body(function).inlinees;
-  out.append_uleb(inlinees.count());
-  for (const Entry& inlinee : inlinees) {
+  const Body body(function);
+  out.append_uleb(body.inlinee_count);
+  for (const Entry& inlinee : body.inlinees) {
     write_location(inlinee.location, out);
     write_name(inlinee.name, out);
     write_metadata(inlinee, with_attributes, out);

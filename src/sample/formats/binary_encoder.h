@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "io/sink.h"
 #include "sample/profile.h"
 #include "sample/summary.h"
 #include "util/buffer.h"
@@ -18,8 +19,9 @@ size_t size_of(const Pieces& pieces);
 
 void write_summary(const Summary& summary, Buffer& out);
 
-/// Each name, and a NUL after it. Throws for a name that holds one.
-Pieces encode_strings(std::span<const NameId> strings, const NameTable& names);
+/// The size of the names with a NUL after each. Throws for a name that holds one.
+uint64_t size_of_strings(std::span<const NameId> strings, const NameTable& names);
+void write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink);
 
 std::vector<const Function*> pointers_to(const std::vector<Function>& functions);
 
@@ -32,10 +34,12 @@ struct EncodedFunctions {
 /// Encodes with the indexes that the profile's names and contexts have in the file's tables.
 class Encoder {
  public:
-  Encoder(const Profile& profile, bool with_vtables);
+  Encoder(const Profile& profile, bool can_hold_vtables);
+
+  bool has(Kind kind) const { return inventory_.has(kind); }
 
   /// The name table.
-  const std::vector<NameId>& names() const { return names_; }
+  const std::vector<NameId>& names() const { return inventory_.names; }
 
   /// The context table: the profile's functions by key, or none if it has no contexts.
   const std::vector<const Function*>& contexts() const { return contexts_; }
@@ -49,13 +53,14 @@ class Encoder {
 
  private:
   void write_name(NameId name, Buffer& out) const { out.append_uleb(name_index_[index_of(name)]); }
+  [[noreturn]] void refuse_offset(Location location, NameId owner) const;
   void write_short_location(Location location, NameId owner, Buffer& out) const;
   void write_body(const Entry& function, std::vector<const Entry*>& targets, Buffer& out) const;
   void write_vtables(const Entry& function, Siblings vtables, Buffer& out) const;
 
   const Profile& profile_;
+  Inventory inventory_;
   bool with_vtables_;
-  std::vector<NameId> names_;
   std::vector<uint32_t> name_index_;
   std::vector<const Function*> contexts_;
   /// By the function's place in the profile.

@@ -18,7 +18,16 @@ struct EncodedSection {
   Section type;
   uint64_t flags = 0;
   Pieces pieces;
+  /// Names that follow the pieces. They are most of a file, and are not copied before they are
+  /// written.
+  std::span<const NameId> strings;
   uint64_t offset = 0;
+  uint64_t size = 0;
+
+  void write(const NameTable& names, io::Sink& sink) const {
+    for (const Buffer& piece : pieces) sink.write(piece.view());
+    binary::write_strings(strings, names, sink);
+  }
 };
 
 uint64_t flag_if(bool condition, uint64_t flag) {
@@ -31,11 +40,13 @@ Pieces one_piece(Buffer bytes) {
   return pieces;
 }
 
-void compress(EncodedSection& section) {
+void compress(EncodedSection& section, const NameTable& names) {
   section.flags |= flag::compressed;
-  Buffer plain;
-  plain.spare(binary::size_of(section.pieces));
-  for (const Buffer& piece : std::exchange(section.pieces, {})) plain.append(piece.view());
+  io::BufferSink sink;
+  section.write(names, sink);
+  section.pieces.clear();
+  section.strings = {};
+  const Buffer& plain = sink.bytes;
   if (plain.size() == 0) return;
   Buffer stored = io::deflate_block(plain.view());
   Buffer& sizes = section.pieces.emplace_back();
@@ -49,14 +60,14 @@ class ExtbinaryWriter {
   explicit ExtbinaryWriter(const Profile& profile)
       : profile_(profile),
         properties_(profile.properties),
-        has_vtables_(has_entries(profile, Kind::vtable)),
-        encoder_(profile, has_vtables_) {}
+        encoder_(profile, /*can_hold_vtables=*/true) {}
 
   /// The table lists offsets before their functions, and the file holds them after.
   void write(io::Sink& sink) {
     EncodedSection summary = summary_section();
     EncodedSection names = names_section();
-    EncodedSection symbols = symbols_section();
+    std::vector<NameId> symbol_list = profile_.symbols;
+    EncodedSection symbols = symbols_section(symbol_list);
     EncodedSection metadata = metadata_section();
     if (properties_.split_layout) {
       auto [nested, nested_offsets] = function_sections(0);
@@ -76,27 +87,33 @@ class ExtbinaryWriter {
  private:
   void write_file(const std::vector<EncodedSection*>& table_order,
                   const std::vector<EncodedSection*>& file_order, io::Sink& sink) const {
-    if (properties_.compressed_sections) {
-      for_each_index(file_order.size(), 1, [&](size_t i) { compress(*file_order[i]); });
-    }
+    const NameTable& names = *profile_.names;
+    for_each_index(file_order.size(), properties_.compressed_sections ? 1 : file_order.size(),
+                   [&](size_t i) {
+                     EncodedSection& section = *file_order[i];
+                     section.size = binary::size_of_strings(section.strings, names);
+                     if (properties_.compressed_sections) {
+                       compress(section, names);
+                       section.size = 0;
+                     }
+                     section.size += binary::size_of(section.pieces);
+                   });
     Buffer header;
     header.append(binary::extbinary_magic);
     header.append_uleb(binary::version);
     header.append_u64(table_order.size());
     uint64_t offset = header.size() + 32 * table_order.size();
     for (EncodedSection* section : file_order) {
-      section->offset = std::exchange(offset, offset + binary::size_of(section->pieces));
+      section->offset = std::exchange(offset, offset + section->size);
     }
     for (const EncodedSection* section : table_order) {
       header.append_u64(static_cast<uint64_t>(section->type));
       header.append_u64(section->flags);
       header.append_u64(section->offset);
-      header.append_u64(binary::size_of(section->pieces));
+      header.append_u64(section->size);
     }
     sink.write(header.view());
-    for (const EncodedSection* section : file_order) {
-      for (const Buffer& piece : section->pieces) sink.write(piece.view());
-    }
+    for (const EncodedSection* section : file_order) section->write(names, sink);
   }
 
   EncodedSection summary_section() const {
@@ -107,7 +124,7 @@ class ExtbinaryWriter {
                 flag_if(properties_.contexts, flag::summary_contexts) |
                 flag_if(properties_.flow_sensitive, flag::summary_flow_sensitive) |
                 flag_if(properties_.preinlined, flag::summary_preinlined) |
-                flag_if(has_vtables_, flag::summary_vtables),
+                flag_if(encoder_.has(Kind::vtable), flag::summary_vtables),
             one_piece(std::move(out))};
   }
 
@@ -123,7 +140,7 @@ class ExtbinaryWriter {
       for (const uint64_t hash : hashes) out.append_u64(hash);
       section.flags = flag::names_md5 | flag::names_fixed_length;
     } else {
-      section.pieces = binary::encode_strings(table, names);
+      section.strings = table;
     }
     section.pieces.insert(section.pieces.begin(), std::move(out));
     // Without this flag the compiler cuts the suffix from its own names, and finds no match.
@@ -168,16 +185,15 @@ class ExtbinaryWriter {
                            one_piece(std::move(offsets))}};
   }
 
-  EncodedSection symbols_section() const {
-    std::vector<NameId> symbols = profile_.symbols;
+  EncodedSection symbols_section(std::vector<NameId>& symbols) const {
     profile_.names->sort(symbols);
     symbols.erase(std::ranges::unique(symbols).begin(), symbols.end());
-    return {Section::symbols, 0, binary::encode_strings(symbols, *profile_.names)};
+    return {Section::symbols, 0, {}, symbols};
   }
 
   EncodedSection metadata_section() const {
     const bool with_attributes =
-        properties_.contexts || properties_.preinlined || has_entries(profile_, Kind::attributes);
+        properties_.contexts || properties_.preinlined || encoder_.has(Kind::attributes);
     Buffer out;
     if (properties_.probes || with_attributes) {
       for (const Function& function : profile_.functions) {
@@ -193,7 +209,7 @@ class ExtbinaryWriter {
 
   const Profile& profile_;
   const Properties& properties_;
-  bool has_vtables_;
+
   binary::Encoder encoder_;
 };
 

@@ -104,7 +104,7 @@ class GcovReader {
       function.head = in_.u64("a head count");
       if (dialect_.timestamps) function.timestamp = in_.u64("a timestamp");
       total_ = saturating_add(total_, open_body({}, function.account.incidents));
-      function.tree = builder_.finish(function.account.incidents);
+      function.tree = builder_.finish(function.account);
     }
   }
 

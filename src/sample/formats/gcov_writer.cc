@@ -150,7 +150,7 @@ class GcovWriter {
     }
     out.append_u32(name_index_[index_of(function.name)]);
     write_size(lines.size(), out);
-    write_size(body.inlinees.count(), out);
+    write_size(body.inlinee_count, out);
     for (const Entry* line : lines) write_line(*line, out);
     for (const Entry& inlinee : body.inlinees) {
       write_location(inlinee.location, out);

@@ -22,18 +22,18 @@ void read_raw_binary(std::string_view bytes, Profile& profile) {
 }
 
 void write_raw_binary(const Profile& profile, io::Sink& sink) {
-  const binary::Encoder encoder(profile, /*with_vtables=*/false);
+  const binary::Encoder encoder(profile, /*can_hold_vtables=*/false);
   Buffer header;
   header.append(binary::raw_magic);
   header.append_uleb(binary::version);
   binary::write_summary(summarize(profile), header);
   header.append_uleb(encoder.names().size());
-  const binary::Pieces names = binary::encode_strings(encoder.names(), *profile.names);
+  binary::size_of_strings(encoder.names(), *profile.names);  // checks them before any is written
   const binary::Pieces functions =
       encoder.encode_functions(binary::pointers_to(profile.functions)).pieces;
 
   sink.write(header.view());
-  for (const Buffer& piece : names) sink.write(piece.view());
+  binary::write_strings(encoder.names(), *profile.names, sink);
   for (const Buffer& piece : functions) sink.write(piece.view());
 }
 

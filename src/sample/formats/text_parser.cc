@@ -1,10 +1,12 @@
 #include "sample/formats/text_parser.h"
 
+#include <bit>
+#include <cstring>
 #include <limits>
 #include <utility>
 
 #include "sample/formats/text_syntax.h"
-#include "sample/tree_builder.h"
+#include "sample/tree_queue.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -50,9 +52,21 @@ Location take_location(std::string_view& text) {
   return location;
 }
 
+/// The spaces at the start of `line`, which has something else after them. Eight at a time, since
+/// a loop that ends at another depth on each line is mispredicted on most.
+size_t count_spaces(std::string_view line) {
+  constexpr uint64_t spaces = 0x2020202020202020;
+  size_t count = 0;
+  for (uint64_t word = 0; count + sizeof word <= line.size(); count += sizeof word) {
+    std::memcpy(&word, line.begin() + count, sizeof word);
+    if (word != spaces) return count + static_cast<size_t>(std::countr_zero(word ^ spaces)) / 8;
+  }
+  return line.find_first_not_of(' ', count);
+}
+
 class TextParser {
  public:
-  explicit TextParser(NameTable& names) : names_(names), builder_(names) {}
+  explicit TextParser(NameTable& names) : names_(names), queue_(names) {}
 
   ParsedText parse(std::string_view text) && {
     // One search of the whole text is cheaper than one per name.
@@ -80,8 +94,8 @@ class TextParser {
     // Each of several files that were joined may start with the mark.
     if (line.starts_with(byte_order_mark.front())) [[unlikely]]
       consume(line, byte_order_mark);
-    const size_t depth = line.find_first_not_of(' ');
-    if (depth == npos) return;
+    if (line.empty()) return;
+    const size_t depth = count_spaces(line);
     line.remove_prefix(depth);
     if (line.front() == '#') return;
     if (line.front() == '\t') [[unlikely]] {
@@ -90,11 +104,11 @@ class TextParser {
     }
     if (depth == 0) return start_function(line);
 
-    if (builder_.depth() == 0) [[unlikely]] {
+    if (depth_ == 0) [[unlikely]] {
       fail("expected a function header, NAME:TOTAL:HEAD, without indentation; found {}",
            quote(line));
     }
-    while (builder_.depth() > depth) builder_.close();
+    depth_ = std::min(depth_, depth);
     if (line.front() == '!') [[unlikely]]
       return parse_metadata(line, depth);
     if (depth == metadata_depth_) [[unlikely]]
@@ -111,36 +125,36 @@ class TextParser {
     size_t& first_line = context ? result_.first_context_line : result_.first_plain_line;
     if (first_line == 0) first_line = result_.lines;
     function_.head = header.head;
-    const NameId name = context ? parse_context(header.name) : names_.intern(header.name);
-    open_function({Kind::function, {}, name, header.total});
+    open_function({}, context ? parse_context(header.name) : header.name, header.total);
   }
 
-  void open_function(const Entry& entry) {
-    if (builder_.depth() > max_inline_depth) [[unlikely]] {
+  void open_function(Location location, std::string_view name, uint64_t total) {
+    NameTable::check_length(name);
+    if (depth_ > max_inline_depth) [[unlikely]] {
       fail("{}", depth_limit_message);
     }
-    builder_.open(entry);
+    queue_.push(depth_++, {Kind::function, location, {}, total}, true, name);
     metadata_depth_ = 0;
   }
 
   void finish_function() {
-    if (builder_.depth() == 0) return;
-    function_.tree = builder_.finish(function_.account.incidents);
+    if (std::exchange(depth_, 0) == 0) return;
+    function_.tree = queue_.finish(function_.account);
     result_.functions.push_back(std::exchange(function_, {}));
   }
 
   /// Reads `[main:3 @ f:1.2 @ g]` into the callers, and returns the last name.
-  NameId parse_context(std::string_view context) {
+  std::string_view parse_context(std::string_view context) {
     std::string_view frames = context.substr(1, context.size() - 2);
     while (true) {
       const bool last = frames.find(" @ ") == npos;
       std::string_view frame = take_until(frames, " @ ");
       const bool has_location = frame.find(':') != npos;
-      const NameId name = names_.intern(take_until(frame, ":"));
-      if (name == NameId::empty) fail("a frame of the context {} has no name", quote(context));
+      const std::string_view name = take_until(frame, ":");
+      if (name.empty()) fail("a frame of the context {} has no name", quote(context));
       const Location call = has_location ? parse_location(frame) : Location();
       if (last) return name;
-      function_.callers.push_back({name, call});
+      function_.callers.push_back({names_.intern(name), call});
     }
   }
 
@@ -153,23 +167,22 @@ class TextParser {
       if (digits.size() > 19) [[unlikely]]
         count = parse_count(digits, "the count");
       const Entry line{Kind::line, location, {}, count};
-      if (targets.empty()) return builder_.add(line);
-      builder_.open(line);
-      parse_named_counts(trim(targets), {Kind::target, {}, {}, 0});
-      builder_.close();
+      queue_.push(depth_, line, !targets.empty());
+      if (!targets.empty())
+        parse_named_counts(trim(targets), depth_ + 1, {Kind::target, {}, {}, 0});
     } else if (consume(text, "vtables ")) {
-      parse_named_counts(trim(text), {Kind::vtable, location, {}, 0});
+      parse_named_counts(trim(text), depth_, {Kind::vtable, location, {}, 0});
     } else {
       parse_inlinee(location, text);
     }
   }
 
-  void parse_named_counts(std::string_view list, Entry entry) {
+  void parse_named_counts(std::string_view list, size_t depth, Entry entry) {
     while (!list.empty()) {
       const NamedCount item = take_named_count(list);
-      entry.name = names_.intern(item.name);
+      NameTable::check_length(item.name);
       entry.count = item.count;
-      builder_.add(entry);
+      queue_.push(depth, entry, false, item.name);
     }
   }
 
@@ -183,8 +196,7 @@ class TextParser {
     if (colon == npos || colon == 0) [[unlikely]] {
       fail("expected a count or NAME:TOTAL after the offset, found {}", quote(text));
     }
-    open_function({Kind::function, location, names_.intern(name),
-                   parse_count(text.substr(colon + 1), "the total")});
+    open_function(location, name, parse_count(text.substr(colon + 1), "the total"));
   }
 
   void parse_metadata(std::string_view line, size_t depth) {
@@ -192,14 +204,14 @@ class TextParser {
     if (consume(line, "!CFGChecksum:")) {
       const uint64_t checksum = parse_count(trim(line), "the checksum");
       if (checksum == 0) return;
-      builder_.add({Kind::checksum, {}, {}, checksum});
+      queue_.push(depth_, {Kind::checksum, {}, {}, checksum}, false);
       result_.properties.probes = true;
     } else if (consume(line, "!Attributes:")) {
       const uint64_t attributes = parse_count(trim(line), "the attributes");
       if (attributes > std::numeric_limits<uint32_t>::max())
         fail("the attributes do not fit in 32 bits");
       if (attributes == 0) return;
-      builder_.add({Kind::attributes, {}, {}, attributes});
+      queue_.push(depth_, {Kind::attributes, {}, {}, attributes}, false);
       result_.properties.preinlined |= (attributes & should_be_inlined) != 0;
     } else if (line == "!Flat" && depth == 1) {
       result_.properties.split_layout = true;
@@ -210,7 +222,9 @@ class TextParser {
   }
 
   NameTable& names_;
-  TreeBuilder builder_;
+  TreeQueue queue_;
+  /// How many functions are open: the top-level one, and those inlined in it.
+  size_t depth_ = 0;
   Function function_;
   size_t metadata_depth_ = 0;
   ParsedText result_;

@@ -77,11 +77,12 @@ NamedCount take_named_count(std::string_view& list) {
 UnfitPlaces unfit_places(std::string_view name) {
   if (name.empty() || is_blank(name.front()) || name.find('\n') != npos ||
       name.find('\0') != npos) {
-    return {true, true, true, true};
+    return {true, true, true, true, true};
   }
   const size_t count = find_count(name);
   const bool has_return = name.find('\r') != npos;
   return {
+      .is_known = true,
       .header = has_return || name.starts_with('#') || name.starts_with(byte_order_mark) ||
                 is_context(name) || starts_with_location(name),
       .frame = has_return || name.find(':') != npos || name.find(" @") != npos,

@@ -44,6 +44,7 @@ inline bool is_context(std::string_view name) {
 
 /// The places in which a name would read back as something else.
 struct UnfitPlaces {
+  bool is_known : 1 = false;
   bool header : 1 = false;
   bool frame : 1 = false;
   bool inlinee : 1 = false;

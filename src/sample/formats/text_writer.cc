@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "io/parallel_write.h"
@@ -14,23 +15,27 @@ namespace {
 /// Checked before anything is written, since a pipe cannot take its bytes back.
 void require_fit_names(const Profile& profile) {
   const NameTable& names = *profile.names;
-  std::vector<UnfitPlaces> unfit(names.size());
-  for_each_index(unfit.size(), 1024,
-                 [&](size_t i) { unfit[i] = unfit_places(names.text(static_cast<NameId>(i))); });
-
+  // Each name is looked at when it is first met. Two threads may both do that, to the same effect.
+  std::vector<std::atomic<UnfitPlaces>> known(names.size());
+  const auto unfit = [&](NameId name) {
+    UnfitPlaces places = known[index_of(name)].load(std::memory_order_relaxed);
+    if (!places.is_known)
+      known[index_of(name)].store(places = unfit_places(names.text(name)),
+                                  std::memory_order_relaxed);
+    return places;
+  };
   const auto require = [&](bool is_unfit, NameId name) {
     if (is_unfit) [[unlikely]] {
       fail("the name {} would not read back from text; use --extbinary", quote(names.text(name)));
     }
   };
   for_each_item(profile.functions, [&](const Function& function) {
-    const UnfitPlaces own = unfit[index_of(function.name())];
+    const UnfitPlaces own = unfit(function.name());
     require(profile.properties.contexts ? own.frame : own.header, function.name());
-    for (const Frame& caller : function.callers)
-      require(unfit[index_of(caller.name)].frame, caller.name);
+    for (const Frame& caller : function.callers) require(unfit(caller.name).frame, caller.name);
     for (const Entry& entry : std::span(function.tree).subspan(1)) {
       if (!is_named(entry.kind)) continue;
-      const UnfitPlaces places = unfit[index_of(entry.name)];
+      const UnfitPlaces places = unfit(entry.name);
       require(entry.kind == Kind::function ? places.inlinee : places.target, entry.name);
     }
   });

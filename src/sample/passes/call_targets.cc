@@ -6,6 +6,25 @@ namespace profmill::sample {
 
 namespace {
 
+/// Moves a subtree to `to`, which is not after it, and returns its new end.
+Entry* move_without_targets(const Entry& from, Entry* to) {
+  const Entry* child = &from + 1;
+  const Entry* const end = &from + from.size();
+  Entry* const moved = to++;
+  *moved = from;
+  while (child != end && moved->kind != Kind::line) {
+    const Entry* const next = child + child->size();
+    if (child->descendants == 0) {
+      *to++ = *child;
+    } else {
+      to = move_without_targets(*child, to);
+    }
+    child = next;
+  }
+  moved->set_size(static_cast<size_t>(to - moved));
+  return to;
+}
+
 void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
   std::vector<const Entry*> targets;
   for (const Entry& child : children(function)) {
@@ -39,7 +58,12 @@ void limit_call_targets(Profile& profile, size_t most) {
 }
 
 void remove_call_targets(Profile& profile) {
-  rewrite_entries(profile, [](const Entry& entry) { return entry.kind != Kind::target; });
+  for_each_item(profile.functions, [](Function& function) {
+    if (function.account.measure.call_targets == 0) return;
+    Entry* const root = function.tree.data();
+    function.tree.resize(static_cast<size_t>(move_without_targets(*root, root) - root));
+    function.account.settle({.samples = function.samples()});
+  });
 }
 
 }  // namespace profmill::sample

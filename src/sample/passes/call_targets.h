@@ -5,6 +5,7 @@
 namespace profmill::sample {
 
 /// Call targets can make code look alive that the linker would otherwise drop. Line counts stay.
+/// The accounts must be settled, and stay so.
 void remove_call_targets(Profile& profile);
 
 /// Keeps the `most` hottest call targets of each line; ties go by name.

@@ -76,8 +76,8 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
   }
   builder.current().count = saturate(total);
   caller.account.incidents.saturated |= total > max_count;
-  caller.tree = builder.finish(caller.account.incidents);
-  caller.account.settle(measure_of(caller));
+  caller.tree = builder.finish(caller.account);
+  caller.account.settle(caller.account.measure);
 }
 
 /// Appends `function` and each function inlined in it to `flat`, with calls in place of inlinees.
@@ -103,8 +103,8 @@ void flatten_into(const Entry& function, const Function& owner, TreeBuilder& bui
     builder.add({Kind::target, {}, child.name, calls});
     builder.close();
   }
-  piece.tree = builder.finish(piece.account.incidents);
-  piece.account.settle(measure_of(piece));
+  piece.tree = builder.finish(piece.account);
+  piece.account.settle(piece.account.measure);
   flat.push_back(std::move(piece));
   for (const Entry& inlinee : Body(function).inlinees) flatten_into(inlinee, owner, builder, flat);
 }
