@@ -23,8 +23,13 @@ namespace {
 namespace bio = boost::iostreams;
 using namespace std::string_view_literals;
 
-/// A fixed size, so that the bytes written do not depend on the number of threads.
-constexpr size_t frame_size = size_t{8} << 20;
+/// Fixed, so that the bytes written do not depend on the number of threads, and as small as the
+/// codec's own window allows, so that a small output fills several.
+size_t frame_size_of(Codec codec) {
+  if (codec == Codec::bzip2) return 890'000;
+  return size_t{codec == Codec::gzip ? 1U : 4U} << 20;
+}
+
 constexpr int filter_buffer_size = 64 << 10;
 
 /// Presents a stream as a Boost.Iostreams device.
@@ -159,7 +164,7 @@ Decoded decode(InputStream stored) {
 
 void CompressingSink::write(std::string_view bytes) {
   if (codec_ == Codec::none) return next_.write(bytes);
-  const size_t round_size = frame_size * worker_count();
+  const size_t round_size = 2 * frame_size_of(codec_) * worker_count();
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, round_size - pending_.size());
     pending_.append(part);
@@ -173,6 +178,7 @@ void CompressingSink::finish() {
 }
 
 void CompressingSink::write_frames() {
+  const size_t frame_size = frame_size_of(codec_);
   std::vector<std::string> frames(
       std::max<size_t>(1, (pending_.size() + frame_size - 1) / frame_size));
   for_each_index(frames.size(), 1, [&](size_t i) {
