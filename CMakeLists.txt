@@ -4,6 +4,7 @@ project(profmill VERSION 0.1.0 LANGUAGES CXX
 
 option(PROFMILL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PROFMILL_MIMALLOC "Link the program with mimalloc" ON)
+option(PROFMILL_FUZZER "Link the fuzzer; needs Clang" OFF)
 option(PROFMILL_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,9 +30,9 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_path(toml_headers toml++/toml.h REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libelf libmd libxxhash libzstd re2 zlib)
-
-find_library(iberty iberty REQUIRED)
+set(profmill_pkg_config_names libarchive libelf libmd libxxhash libzstd re2 zlib)
+pkg_check_modules(profmill_libraries REQUIRED IMPORTED_TARGET ${profmill_pkg_config_names})
+find_library(libiberty iberty REQUIRED)
 
 add_subdirectory(src)
 

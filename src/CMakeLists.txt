@@ -1,11 +1,14 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      util/*.cc io/*.cc profile/*.cc sample/*.cc instr/*.cc records/*.cc runtime/*.cc report/*.cc)
 add_library(profmill_library STATIC ${library_sources})
-set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill)
-target_include_directories(profmill_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill EXPORT_NAME profmill)
+target_compile_features(profmill_library PUBLIC cxx_std_20)
+target_include_directories(profmill_library 
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include> PRIVATE .)
 target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
-  Boost::iostreams fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libraries TBB::tbb ${iberty})
+  Boost::iostreams fmt::fmt PkgConfig::profmill_libraries TBB::tbb iberty
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The HTML report's style and script ship inside the library.
 foreach(asset css js)
@@ -29,3 +32,5 @@ if(PROFMILL_MIMALLOC)
   target_compile_definitions(profmill PRIVATE PROFMILL_MIMALLOC)
 endif()
 target_link_libraries(profmill PRIVATE profmill_library fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
+
+include(cmake/install.cmake)

@@ -246,6 +246,15 @@ struct Batch {
   bool force = false;
 };
 
+/// Spreads a job over machines that share a file system.
+struct Sharding {
+  size_t count = 1;
+  /// The part of the work to do, from 0. With none, this is the final step, which joins the parts.
+  std::optional<size_t> index;
+  /// Where the shards leave their parts.
+  std::string parts_folder;
+};
+
 struct Job {
   /// In order: where records conflict, the earlier input wins.
   std::vector<Input> inputs;
@@ -265,12 +274,16 @@ struct Job {
   /// Patterns of the functions whose fates the ledger is to list.
   std::vector<std::string> explain;
 
+  std::optional<Sharding> sharding;
+
   /// 0 uses every core that the process may.
   size_t threads = 0;
   /// Bounds the inputs in flight, by their size after decompression. One is always let through.
   std::optional<uint64_t> max_memory;
   /// Only plans: the ledgers list the inputs and outputs, and nothing is written.
   bool dry_run = false;
+
+  bool is_shard() const { return sharding && sharding->index; }
 };
 
 }  // namespace profmill

@@ -40,6 +40,8 @@ std::span<const Command> commands() {
       Command{"remove-indirect-calls", command::remove_indirect_calls, "",
               "Drop all call targets, as ChromeOS's remove_indirect_calls.py does",
               "--input in.txt --output out.txt", remove_indirect_calls_command},
+      Command{"manual", command::manual, "man|bash|zsh",
+              "Print the man page, or a shell's completions", "man | man -l -", manual_command},
   };
   return all;
 }

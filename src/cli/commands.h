@@ -31,6 +31,7 @@ Exit run_command(Settings& settings);
 Exit diff_command(Settings& settings);
 Exit hotspots_command(Settings& settings);
 Exit annotate_cfg_command(Settings& settings);
+Exit manual_command(Settings& settings);
 Exit show_command(Settings& settings);
 Exit remove_cold_functions_command(Settings& settings);
 Exit remove_indirect_calls_command(Settings& settings);

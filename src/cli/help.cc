@@ -5,7 +5,14 @@
 namespace profmill::cli {
 namespace {
 
-/// `--output, -o FILE`.
+std::string entry(std::string_view term, std::string_view text) {
+  constexpr size_t column = 28;
+  if (term.size() >= column) return fmt::format("  {}\n  {:{}}{}\n", term, "", column, text);
+  return fmt::format("  {:{}}{}\n", term, column, text);
+}
+
+}  // namespace
+
 std::string spelling(const Option& option) {
   std::string text;
   for (const std::string_view name : option.names)
@@ -15,23 +22,14 @@ std::string spelling(const Option& option) {
                                       : fmt::format("{}[={}]", text, option.value);
 }
 
-std::string entry(std::string_view term, std::string_view text) {
-  constexpr size_t column = 28;
-  if (term.size() >= column) return fmt::format("  {}\n  {:{}}{}\n", term, "", column, text);
-  return fmt::format("  {:{}}{}\n", term, column, text);
-}
-
-}  // namespace
-
 std::string program_help() {
   std::string text =
       "profmill merges, filters and trims compiler profiles, on every core.\n\n"
       "Usage: profmill COMMAND [OPTIONS]\n\n";
   for (const Command& command : commands()) text += entry(command.name, command.summary);
   return text +
-         "\n'profmill COMMAND --help' lists a command's options.\n"
-         "Exit status: 0 done, 1 an input or output failed, 2 wrong usage, 3 a gate refused the "
-         "result.\n";
+         fmt::format("\n'profmill COMMAND --help' lists a command's options.\nExit status: {}\n",
+                     exit_statuses);
 }
 
 std::string command_help(const Command& command) {

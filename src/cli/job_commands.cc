@@ -15,6 +15,16 @@
 namespace profmill::cli {
 namespace {
 
+std::string default_parts_folder(const Settings& settings) {
+  const Job& job = settings.job;
+  if (job.batch) return job.batch->folder + "/.profmill";
+  std::filesystem::path beside =
+      job.output.value_or(settings.reports.empty() ? "-" : settings.reports.front());
+  return beside == io::standard_stream
+             ? ""
+             : beside.replace_filename(".profmill-parts-" + beside.filename().native());
+}
+
 /// The inputs come in llvm-profdata's order, and then the labelled ones.
 template <class ReadList>
 Job assemble(const Settings& settings, const ReadList& read_list) {
@@ -29,6 +39,8 @@ Job assemble(const Settings& settings, const ReadList& read_list) {
   append(settings.source_inputs);
   if (!job.batch && !job.output && settings.reports.empty() && job.explain.empty())
     job.output = io::standard_stream;
+  if (job.sharding)
+    job.sharding->parts_folder = settings.parts_folder.value_or(default_parts_folder(settings));
   return job;
 }
 
@@ -80,6 +92,14 @@ Exit run_job(const Settings& settings) {
   const Job job = job_of(settings);
   if (job.inputs.empty()) fail("{}: the list names no input", settings.input_lists.front());
   if (job.dry_run) return print_plan(job, settings);
+
+  if (job.is_shard()) {
+    // Reports are the final step's.
+    const Outcome outcome = run_with_progress(job);
+    log_progress(fmt::format("Read {} for this shard.",
+                             count_of(outcome.ledger.count(InputRecord::Status::ok), "input")));
+    return conclude(outcome, settings);
+  }
 
   // Opened first, so that a report that cannot be written stops the job before it changes anything.
   std::deque<io::OutputFile> reports;

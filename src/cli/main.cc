@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/process.h"
 #include "util/fail.h"
+#include "util/spelling.h"
 #include "util/strings.h"
 
 namespace profmill::cli {
@@ -27,8 +28,13 @@ Exit dispatch(std::span<char*> arguments) {
     return Exit::done;
   }
   const auto command = std::ranges::find(commands(), name, &Command::name);
-  if (command == commands().end())
-    fail<UsageError>("unknown command {}; see 'profmill --help'", quote(name));
+  if (command == commands().end()) {
+    std::vector<std::string_view> names(commands().size());
+    std::ranges::transform(commands(), names.begin(), &Command::name);
+    const std::optional<std::string_view> near = nearest(name, names);
+    fail<UsageError>("unknown command {}; {}", quote(name),
+                     near ? fmt::format("did you mean {}?", *near) : "see 'profmill --help'");
+  }
 
   Settings settings = parse_arguments(command->bit, arguments);
   if (settings.help) {

@@ -30,6 +30,13 @@ Option kind_flag(Names names, std::string_view help, ProfileKind kind) {
   });
 }
 
+void set_sharding(Settings& settings, const Sharding& sharding) {
+  if (settings.job.sharding &&
+      settings.job.sharding->index.has_value() != sharding.index.has_value())
+    fail<UsageError>("give --shard or --join, not both");
+  settings.job.sharding = sharding;
+}
+
 std::vector<Option> input_options() {
   return {
       repeatable(custom(
@@ -166,7 +173,7 @@ std::vector<Option> batch_output_options() {
       path({"out-dir"}, "DIR", "The folder to write to (required)", SETTING(batch().folder)),
       word({"group-by"}, "REGEX", "Merge the files whose paths give the same first group",
            SETTING(batch().group_by)),
-      custom({"compress"}, text, "CODEC", "zstd, gzip, xz, bzip2 or none (default: as the input)",
+      custom({"compress"}, text, "zstd|gzip|xz|bzip2|none", "Default: as the input",
              [](Settings& s, Value v) {
                s.batch().codec = parse_choice<Codec>(v, {{"zstd", Codec::zstd},
                                                          {"gzip", Codec::gzip},
@@ -187,6 +194,12 @@ std::vector<Option> job_file_options() {
 
 std::vector<Option> running_options() {
   return {
+      custom({"shard"}, text, "I/N", "Do part I, from 0, of N parts of the work",
+             [](Settings& s, Value v) { set_sharding(s, parse_shard(v)); }),
+      custom({"join"}, whole, "N", "Join the N parts, and apply budgets and gates",
+             [](Settings& s, Value v) { set_sharding(s, {parse_whole(v, 1, most_shards)}); }),
+      path({"parts"}, "DIR", "Where the parts are kept (default: hidden, beside the output)",
+           SETTING(parts_folder)),
       flag({"dry-run"}, "Print the plan, and write nothing", SETTING(job.dry_run)),
       custom({"max-memory"}, quantity, "SIZE",
              "Bound the inputs in flight (default: from the memory at hand)",

@@ -46,6 +46,8 @@ struct Settings {
   /// The options as they were given, in order.
   std::vector<std::pair<const Option*, std::string>> given;
 
+  std::optional<std::string> parts_folder;
+
   bool json_log = false;
   bool help = false;
   bool quiet = false;

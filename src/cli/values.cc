@@ -113,6 +113,14 @@ std::vector<std::string> parse_events(std::string_view text) {
   return events;
 }
 
+Sharding parse_shard(std::string_view text) {
+  if (text.find('/') == std::string_view::npos)
+    fail<UsageError>("expected I/N, such as 0/4, found {}", quote(text));
+  const std::string_view index = take_until(text, "/");
+  const uint64_t count = parse_whole(text, 1, most_shards);
+  return {count, parse_whole(index, 0, count - 1)};
+}
+
 Share parse_share(std::string_view text) {
   const size_t equals = text.rfind('=');
   if (equals == 0 || equals == std::string_view::npos)

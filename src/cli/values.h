@@ -18,6 +18,8 @@
 
 namespace profmill::cli {
 
+inline constexpr uint64_t most_shards = 100'000;
+
 uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most = max_count);
 
 /// A number of bytes, perhaps with a binary unit: `4096`, `64K`, `512MiB`, `16G`.
@@ -41,6 +43,9 @@ Input parse_weighted_input(std::string_view text);
 
 /// Splits at commas, but not at those within the slashes of `cpu/event=1,umask=2/`.
 std::vector<std::string> parse_events(std::string_view text);
+
+/// `I/N`.
+Sharding parse_shard(std::string_view text);
 
 /// `NAME=75` or `NAME=12.5%`.
 Share parse_share(std::string_view text);

@@ -25,7 +25,17 @@ Accumulator::Part Accumulator::prepare(Dump dump, const Origin& origin) const {
 }
 
 bool Accumulator::admit(const Part& part, const std::string& path) {
-  const Properties& theirs = part.dump.properties;
+  join_properties(part.dump.properties, path);
+  return true;
+}
+
+void Accumulator::add_sum(Profile sum, const std::string& path) {
+  join_properties(sum.properties, path);
+  std::ranges::move(sum.functions, std::back_inserter(result_.functions));
+  join_repeats(result_, sources_apart_);
+}
+
+void Accumulator::join_properties(const Properties& theirs, const std::string& path) {
   for (const Witness& witness : witnesses_)
     witness.properties.require_mixable(witness.path, theirs, path);
   if (witnesses_.empty()) result_.properties = theirs;
@@ -36,7 +46,6 @@ bool Accumulator::admit(const Part& part, const std::string& path) {
       })) {
     witnesses_.push_back({path, {.flags = theirs.flags, .front_end = theirs.front_end}});
   }
-  return true;
 }
 
 void Accumulator::fold(const Part& part, size_t shard) {

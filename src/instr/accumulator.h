@@ -33,6 +33,7 @@ class Accumulator {
   Part prepare(Dump dump, const Origin& origin) const;
   bool admit(const Part& part, const std::string& path);
   void fold(const Part& part, size_t shard);
+  void add_sum(Profile sum, const std::string& path);
   Profile finish(std::vector<std::string>& warnings) &&;
 
  private:
@@ -53,6 +54,8 @@ class Accumulator {
     std::string path;
     Properties properties;
   };
+
+  void join_properties(const Properties& theirs, const std::string& path);
 
   Profile result_;
   std::vector<Shard> shards_;

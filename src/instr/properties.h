@@ -35,7 +35,7 @@ struct Properties {
   /// `binary` for raw and indexed files; none if the inputs differ.
   std::optional<Format> format;
   /// Of a single file, for `show`: "raw", "indexed" or "text", and its version.
-  std::string_view file_format;
+  std::string file_format;
   unsigned file_version = 0;
 
   /// The indexed versions that the inputs call for. Raw version 10 and text do not say, and then

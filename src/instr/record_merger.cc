@@ -32,6 +32,15 @@ void add_counters(std::span<uint64_t> into, std::span<const uint64_t> from, uint
   }
 }
 
+/// Unknown targets pair up by their place, which storing a site changes unless they are by falling
+/// count.
+bool has_unsorted_unknowns(std::span<const ValueCount> site) {
+  uint64_t last = max_count;
+  return std::ranges::any_of(site, [&](const ValueCount& item) {
+    return item.value == 0 && item.count > std::exchange(last, item.count);
+  });
+}
+
 /// Hands out a record's sites one by one.
 class SiteCursor {
  public:
@@ -94,6 +103,7 @@ Record RecordMerger::copy_of(const RecordView& record, uint64_t weight, Incident
   values_.clear();
   record.for_each_site([&](ValueKind, std::span<const ValueCount> site) {
     const size_t start = values_.size();
+    incidents.order_matters |= has_unsorted_unknowns(site) || site.size() > max_site_size;
     for (const auto& [value, count] : site)
       values_.push_back({value, saturating_multiply(count, weight, incidents.saturated)});
     end_site(start);
@@ -131,6 +141,8 @@ void RecordMerger::merge_values(Record& into, const RecordView& from, uint64_t w
 void RecordMerger::add_site(std::span<const ValueCount> ours, std::span<const ValueCount> theirs,
                             uint64_t weight, Incidents& incidents) {
   const auto by_value = [](const ValueCount& a, const ValueCount& b) { return a.value < b.value; };
+  incidents.order_matters |= has_unsorted_unknowns(theirs);
+  const size_t start = values_.size();
   ours_.assign(ours.begin(), ours.end());
   theirs_.assign(theirs.begin(), theirs.end());
   sort_site(ours_, by_value);
@@ -144,6 +156,7 @@ void RecordMerger::add_site(std::span<const ValueCount> ours, std::span<const Va
                                incidents.saturated)});
   }
   values_.insert(values_.end(), next, ours_.end());
+  incidents.order_matters |= values_.size() - start > max_site_size;
 }
 
 void RecordMerger::end_site(size_t start) {
@@ -155,14 +168,17 @@ void RecordMerger::end_site(size_t start) {
   site_sizes_.push_back(static_cast<uint32_t>(size));
 }
 
-void join_sources(Profile& profile) {
+void join_repeats(Profile& profile, bool sources_apart) {
   std::ranges::stable_sort(profile.functions, {},
                            [](const Function& function) { return function.account.first_input; });
   RecordMerger merger;
   std::vector<Function> joined;
-  std::unordered_map<NameId, size_t> places;
+  std::unordered_map<uint64_t, size_t> places;
   for (Function& function : profile.functions) {
-    const auto [place, is_new] = places.emplace(function.name, joined.size());
+    const auto [place, is_new] =
+        places.emplace(uint64_t{sources_apart ? function.account.first_source() : 0} << 32 |
+                           index_of(function.name),
+                       joined.size());
     if (is_new) {
       joined.push_back(std::move(function));
       continue;
@@ -176,6 +192,10 @@ void join_sources(Profile& profile) {
   }
   profile.functions = std::move(joined);
   profile.values_cut += merger.values_cut();
+}
+
+void join_sources(Profile& profile) {
+  join_repeats(profile, false);
   sort_hottest_first(profile);
 }
 

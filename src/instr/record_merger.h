@@ -31,7 +31,10 @@ class RecordMerger {
   uint64_t values_cut_ = 0;
 };
 
-/// Merges the functions that have the same name, earliest input first, and sorts them.
+/// Merges the functions that have the same name, or name and source, earliest input first.
+void join_repeats(Profile& profile, bool sources_apart);
+
+/// The same across sources. Leaves the functions hottest first.
 void join_sources(Profile& profile);
 
 }  // namespace profmill::instr

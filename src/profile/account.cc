@@ -38,6 +38,7 @@ void Incidents::add(const Incidents& other) {
   conflicts.records += other.conflicts.records;
   conflicts.samples = saturating_add(conflicts.samples, other.conflicts.samples);
   saturated |= other.saturated;
+  order_matters |= other.order_matters;
 }
 
 void Account::open(const Origin& origin, const Measure& given) {
@@ -59,6 +60,12 @@ void Account::credit(const Contribution& given) {
 void Account::absorb(const Account& other) {
   rank = std::min(rank, other.rank);
   for (const Contribution& given : other.contributions) credit(given);
+}
+
+void Account::renumber(uint32_t inputs_before, std::span<const uint32_t> new_sources) {
+  first_input += inputs_before;
+  for (Contribution& given : contributions) given.source = new_sources[given.source];
+  std::ranges::sort(contributions, {}, &Contribution::source);
 }
 
 void Account::settle(const Measure& now) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "profmill/ledger.h"
 #include "util/small_vector.h"
@@ -22,6 +23,8 @@ struct Origin {
 struct Incidents {
   Conflicts conflicts;
   bool saturated = false;
+  /// Nothing was lost, but another order or grouping of the inputs could give another result.
+  bool order_matters = false;
 
   void add_conflict(uint64_t samples);
   void add(const Incidents& other);
@@ -61,10 +64,14 @@ struct Account {
   /// Starts the account of a function that was just read.
   void open(const Origin& origin, const Measure& given);
 
+  uint32_t first_source() const { return contributions.empty() ? 0 : contributions.front().source; }
   void credit(const Contribution& given);
 
   /// Call when another function's counts are added to this one's.
   void absorb(const Account& other);
+
+  /// For a sum that becomes part of a larger one, with other numbers for its inputs and sources.
+  void renumber(uint32_t inputs_before, std::span<const uint32_t> new_sources);
 
   /// Notes what the function holds now, and changes the contributions in proportion so that they
   /// add up to that exactly.

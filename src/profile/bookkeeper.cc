@@ -83,7 +83,7 @@ void Bookkeeper::enter_figures(const Accounts& accounts) {
 
 void Bookkeeper::collect_incidents(const Accounts& accounts) {
   for (Account* account : accounts) {
-    const auto [conflicts, saturated] = std::exchange(account->incidents, {});
+    const auto [conflicts, saturated, order_matters] = std::exchange(account->incidents, {});
     if (saturated) {
       ++ledger_.saturated_functions;
       first_saturated_ = std::min(first_saturated_, account->rank);

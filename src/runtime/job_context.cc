@@ -88,6 +88,11 @@ void check(const Job& job) {
   require(job.gates.baseline.has_value() == job.gates.min_overlap.has_value(),
           "give both --baseline and --min-overlap, or neither");
   require(!job.batch || !job.batch->folder.empty(), "a batch needs --out-dir");
+  if (const std::optional<Sharding>& sharding = job.sharding) {
+    require(sharding->index.value_or(0) < sharding->count, "--shard I/N needs an I from 0 to N-1");
+    require(!sharding->parts_folder.empty(),
+            "shards need a place for their parts; give --parts or --output");
+  }
   require(!job.batch || !job.output, "a batch writes to --out-dir, and takes no --output");
   destination_for(job, "", {});
   if (job.reading.kind) check_applies(job, *job.reading.kind);

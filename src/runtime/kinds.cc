@@ -35,8 +35,7 @@ AnyAccumulator::Part AnyAccumulator::read(io::InputStream& stream, const Reading
   return part;
 }
 
-bool AnyAccumulator::admit(Part& part, const std::string& path) {
-  const auto kind = static_cast<ProfileKind>(part.index());
+void AnyAccumulator::settle_kind(ProfileKind kind, const std::string& path) {
   if (!kind_) {
     kind_ = kind;
     first_path_ = path;
@@ -44,8 +43,18 @@ bool AnyAccumulator::admit(Part& part, const std::string& path) {
   if (kind != kind_)
     fail("{} is {}, but {} is {}; such profiles cannot be merged", first_path_, describe(*kind_),
          path, describe(kind));
-  return kind == ProfileKind::sample ? samples_.admit(std::get<0>(part), path)
-                                     : counters_.admit(std::get<1>(part), path);
+}
+
+void AnyAccumulator::add_sum(AnyProfile sum, const std::string& path) {
+  settle_kind(kind_of(sum), path);
+  if (kind_ == ProfileKind::sample) return samples_.add_sum(std::get<0>(std::move(sum)), path);
+  counters_.add_sum(std::get<1>(std::move(sum)), path);
+}
+
+bool AnyAccumulator::admit(Part& part, const std::string& path) {
+  settle_kind(static_cast<ProfileKind>(part.index()), path);
+  return kind_ == ProfileKind::sample ? samples_.admit(std::get<0>(part), path)
+                                      : counters_.admit(std::get<1>(part), path);
 }
 
 void AnyAccumulator::fold(Part& part, size_t shard) {

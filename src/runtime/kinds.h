@@ -39,9 +39,12 @@ class AnyAccumulator {
 
   bool admit(Part& part, const std::string& path);
   void fold(Part& part, size_t shard);
+  void add_sum(AnyProfile sum, const std::string& path);
   AnyProfile finish(std::vector<std::string>& warnings) &&;
 
  private:
+  void settle_kind(ProfileKind kind, const std::string& path);
+
   std::shared_ptr<NameTable> names_;
   sample::Accumulator samples_;
   instr::Accumulator counters_;

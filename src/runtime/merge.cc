@@ -45,6 +45,11 @@ bool Merge::admit(size_t input) {
 
 void Merge::finish() {
   if (stopped_) return;
+  // The limits are on all of a merge's inputs, so for a shard they wait for the final step.
+  if (const Job& job = setting_.context.job; job.is_shard() && !job.batch) {
+    if (setting_.ledger.count(InputRecord::Status::ok) > 0) complete();
+    return;
+  }
   if (std::optional<std::string> complaint =
           check_inputs(setting_.ledger, setting_.context.job.failures))
     return stop(*std::move(complaint));

@@ -7,8 +7,9 @@
 
 namespace profmill {
 
-ProfileMerge::ProfileMerge(const Setting& setting)
+ProfileMerge::ProfileMerge(const Setting& setting, PartialMerge* partial)
     : Merge(setting),
+      partial_(partial),
       accumulator_(std::make_shared<NameTable>(), {setting.shards, setting.plan.inputs.size() == 1,
                                                    !setting.context.job.merging.shares.empty()}) {
   std::vector<SourceRecord>& sources = setting.ledger.sources;
@@ -40,18 +41,11 @@ void ProfileMerge::read(size_t input, io::Decoded& decoded, std::vector<std::str
 bool ProfileMerge::accept(size_t input, const std::string& path) {
   Part& part = *inputs_[input].part;
   const bool must_fold = accumulator_.admit(part.counts, path);
-  if (!latest_ || is_newer(input, *latest_)) {
+  if (!latest_ || setting().plan.inputs[input]->is_newer_than(*setting().plan.inputs[*latest_])) {
     latest_ = input;
     latest_names_ = std::move(part.names);
   }
   return must_fold;
-}
-
-/// An archive is read as it is stored, but its last member is the last by path, as in a folder.
-bool ProfileMerge::is_newer(size_t input, size_t than) const {
-  const PlannedInput& later = *setting().plan.inputs[input];
-  const PlannedInput& earlier = *setting().plan.inputs[than];
-  return later.given != earlier.given || later.file.path() > earlier.file.path();
 }
 
 void ProfileMerge::fold(size_t input, size_t shard) {
@@ -63,6 +57,12 @@ void ProfileMerge::complete() {
   std::optional<StageClock::Timer> timer(std::in_place, context.clock, "gather");
   AnyProfile profile = std::move(accumulator_).finish(ledger.warnings);
   timer.reset();
+  if (partial_ != nullptr) {
+    *partial_ = {.profile = std::move(profile),
+                 .latest = latest_.value_or(0),
+                 .latest_names = std::move(latest_names_)};
+    return;
+  }
   finish_output(std::move(profile), {plan.name, inputs_.front().codec, std::move(latest_names_)},
                 context, ledger);
 }

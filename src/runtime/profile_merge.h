@@ -7,13 +7,15 @@
 
 #include "runtime/kinds.h"
 #include "runtime/merge.h"
+#include "runtime/stored.h"
 
 namespace profmill {
 
 /// Merges compiler profiles, and takes the result through the passes to its file.
 class ProfileMerge : public Merge {
  public:
-  explicit ProfileMerge(const Setting& setting);
+  /// With `partial`, the sum goes there in place of all that.
+  explicit ProfileMerge(const Setting& setting, PartialMerge* partial = nullptr);
 
   void fold(size_t input, size_t shard) override;
   void release(size_t input) override { inputs_[input].part.reset(); }
@@ -34,8 +36,8 @@ class ProfileMerge : public Merge {
   void read(size_t input, io::Decoded& decoded, std::vector<std::string>& warnings) override;
   bool accept(size_t input, const std::string& path) override;
   void complete() override;
-  bool is_newer(size_t input, size_t than) const;
 
+  PartialMerge* partial_;
   AnyAccumulator accumulator_;
   std::vector<Loaded> inputs_;
   /// The last valid input so far, and its names.

@@ -9,7 +9,7 @@
 #include "io/input_file.h"
 #include "io/output_file.h"
 #include "io/temporary_file.h"
-#include "runtime/stored_ledger.h"
+#include "runtime/stored.h"
 #include "util/byte_cursor.h"
 #include "util/digest.h"
 #include "util/strings.h"
@@ -29,9 +29,12 @@ std::string checksum_of(std::string_view bytes) {
 
 }  // namespace
 
-ResumeState::ResumeState(const Batch& batch, bool read_only, std::vector<std::string>& warnings)
-    : force_(batch.force), folder_(batch.folder), journal_path_(folder_ / state_folder / "state") {
-  if (!read_only) lock();
+ResumeState::ResumeState(const Batch& batch, const std::string& suffix, bool read_only,
+                         std::vector<std::string>& warnings)
+    : force_(batch.force),
+      folder_(batch.folder),
+      journal_path_(folder_ / state_folder / ("state" + suffix)) {
+  if (!read_only) lock(suffix);
   const bool whole = read(warnings);
   if (read_only) return;
   io::remove_abandoned_temporaries(folder_);
@@ -40,8 +43,8 @@ ResumeState::ResumeState(const Batch& batch, bool read_only, std::vector<std::st
   if (journal_.get() < 0) fail("{}: cannot open it: {}", journal_path_, io::system_error_text());
 }
 
-void ResumeState::lock() {
-  const std::string path = folder_ / state_folder / "lock";
+void ResumeState::lock(const std::string& suffix) {
+  const std::string path = folder_ / state_folder / ("lock" + suffix);
   io::create_parent_folders(path);
   lock_ = io::Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE));
   if (lock_.get() < 0) fail("{}: cannot create it: {}", path, io::system_error_text());

@@ -20,7 +20,9 @@ class ResumeState {
  public:
   /// Unless `read_only`, creates the folder, locks it against other runs and removes what a killed
   /// run left behind.
-  ResumeState(const Batch& batch, bool read_only, std::vector<std::string>& warnings);
+  /// Each shard has a journal and a lock of its own, told apart by `suffix`.
+  ResumeState(const Batch& batch, const std::string& suffix, bool read_only,
+              std::vector<std::string>& warnings);
 
   /// The ledger of the output `name`, if it was made with this fingerprint and is still as written.
   std::optional<Ledger> find(const std::string& name, const std::string& fingerprint) const;
@@ -40,7 +42,7 @@ class ResumeState {
     std::string ledger;
   };
 
-  void lock();
+  void lock(const std::string& suffix);
   /// Returns whether the journal can be appended to as it is.
   bool read(std::vector<std::string>& warnings);
   void rewrite();

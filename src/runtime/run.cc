@@ -10,6 +10,7 @@
 #include "runtime/profile_merge.h"
 #include "runtime/run_with.h"
 #include "runtime/runner.h"
+#include "runtime/shards.h"
 #include "runtime/totals.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -50,7 +51,7 @@ void judge_batch(const Job& job, const std::vector<Ledger>& outputs, Ledger& tot
   judge(Status::refused, "did not pass the gates");
   judge(Status::failed, "failed");
   totals.wrong_usage = std::ranges::any_of(outputs, &Ledger::wrong_usage);
-  if (totals.status == Status::failed) return;
+  if (totals.status == Status::failed || job.is_shard()) return;
   if (std::optional<std::string> complaint = check_inputs(totals, job.failures))
     totals.stop(Status::failed, *std::move(complaint));
 }
@@ -77,11 +78,11 @@ Outcome conclude(const JobContext& context, Plan& plan, std::vector<Ledger> ledg
   } else {
     ledger = std::move(ledgers.front());
     ledger.inputs = std::move(inputs);
-    if (plan.outputs.front().inputs.empty())
+    if (plan.outputs.front().inputs.empty() && !job.is_shard())
       ledger.stop(Status::failed, check_inputs(ledger, job.failures).value_or(""));
   }
   ledger.warnings.insert(ledger.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
-  if (saw_all_names && ledger.functions.before > 0)
+  if (saw_all_names && (!job.sharding || !job.batch) && ledger.functions.before > 0)
     std::ranges::move(context.filter.unmatched_warnings(), std::back_inserter(ledger.warnings));
   return outcome;
 }
@@ -92,19 +93,17 @@ Outcome run_in_arena(const Merge::Factory& make_merge, const Job& job, StageCloc
   std::optional<StageClock::Timer> planning(std::in_place, clock, "plan");
   const JobContext context(job, clock);
   Plan plan(job);
-  std::optional<ResumeState> state;
-  if (job.batch) state.emplace(*job.batch, job.dry_run, plan.warnings);
   planning.reset();
 
-  std::vector<Ledger> ledgers =
-      Runner(make_merge, context, plan, state ? &*state : nullptr, progress).run();
-  Outcome outcome = conclude(context, plan, std::move(ledgers));
-  try {
-    if (state) state->compact();
-  } catch (const Error& error) {
-    outcome.ledger.stop(Status::failed, error.what());
+  if (job.is_shard()) return conclude(context, plan, run_shard(context, plan, progress));
+  if (job.sharding && !job.dry_run) {
+    if (std::optional<std::vector<Ledger>> ledgers = join_shards(context, plan))
+      return conclude(context, plan, *std::move(ledgers));
+    plan.warnings.emplace_back(
+        "some records depend on the order of the inputs, so the final step has merged them all "
+        "itself");
   }
-  return outcome;
+  return conclude(context, plan, make_outputs(make_merge, context, plan, progress));
 }
 
 }  // namespace

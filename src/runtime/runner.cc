@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "runtime/fingerprint.h"
 #include "runtime/output.h"
 #include "util/machine.h"
@@ -119,6 +121,25 @@ void Runner::finish(size_t output) {
   if (fingerprint && ledgers_[output].status == Ledger::Status::done) {
     state_->add(plan_.outputs[output].name, *fingerprint, ledgers_[output]);
   }
+}
+
+std::vector<Ledger> make_outputs(const Merge::Factory& make_merge, const JobContext& context,
+                                 Plan& plan, Progress& progress) {
+  const Job& job = context.job;
+  if (!job.batch) return Runner(make_merge, context, plan, nullptr, progress).run();
+  const std::string suffix =
+      job.sharding && job.sharding->index
+          ? fmt::format("-{}-of-{}", *job.sharding->index, job.sharding->count)
+          : "";
+  ResumeState state(*job.batch, suffix, job.dry_run, plan.warnings);
+  std::vector<Ledger> ledgers = Runner(make_merge, context, plan, &state, progress).run();
+  try {
+    state.compact();
+  } catch (const Error& error) {
+    plan.warnings.push_back(
+        fmt::format("{}; the next run may make some outputs again", error.what()));
+  }
+  return ledgers;
 }
 
 }  // namespace profmill

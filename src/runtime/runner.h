@@ -64,4 +64,8 @@ class Runner : private Stages {
   std::vector<Task> tasks_;
 };
 
+/// Runs a Runner, for a batch within its resume state.
+std::vector<Ledger> make_outputs(const Merge::Factory& make_merge, const JobContext& context,
+                                 Plan& plan, Progress& progress);
+
 }  // namespace profmill

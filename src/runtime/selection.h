@@ -22,6 +22,12 @@ struct PlannedInput {
   std::string left_out;
 
   InputRecord record() const;
+
+  /// For an input that is read after `earlier`. An archive is read as it is stored, but its last
+  /// member is the last by path, as in a folder.
+  bool is_newer_than(const PlannedInput& earlier) const {
+    return given != earlier.given || file.path() > earlier.file.path();
+  }
 };
 
 /// All files of the job's folders and archives, in order, labelled and marked as chosen or not.

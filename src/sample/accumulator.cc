@@ -38,12 +38,12 @@ bool Accumulator::admit(Part& part, const std::string& path) {
     result_ = std::move(part.profile);
     return false;
   }
-  if (!part.origin.labels_only) join_properties(part, path);
+  if (!part.origin.labels_only) join_properties(part.profile, path);
   return true;
 }
 
-void Accumulator::join_properties(const Part& part, const std::string& path) {
-  const Properties& theirs = part.profile.properties;
+void Accumulator::join_properties(const Profile& profile, const std::string& path) {
+  const Properties& theirs = profile.properties;
   Properties& ours = result_.properties;
 
   if (admitted_++ == 0) ours = theirs;
@@ -55,11 +55,11 @@ void Accumulator::join_properties(const Part& part, const std::string& path) {
   ours.compressed_sections &= theirs.compressed_sections;
   ours.split_layout &= theirs.split_layout;
   if (ours.format != theirs.format) ours.format.reset();
-  result_.gcov.add(part.profile.gcov);
-  if (admitted_ == 1) result_.gcov.working_set = part.profile.gcov.working_set;
+  result_.gcov.add(profile.gcov);
+  if (admitted_ == 1) result_.gcov.working_set = profile.gcov.working_set;
 
-  if (part.profile.functions.empty()) return;
-  ours.also_named |= !theirs.hashed;
+  if (profile.functions.empty()) return;
+  ours.also_named |= !theirs.hashed || theirs.also_named;
   // Text cannot carry the flag, so its lack says nothing.
   if (theirs.flow_sensitive || theirs.format != Format::text) {
     Example& example = theirs.flow_sensitive ? flagged_ : unflagged_;
@@ -75,11 +75,27 @@ void Accumulator::join_properties(const Part& part, const std::string& path) {
   }
 }
 
+FunctionSet& Accumulator::set_for(size_t shard, uint32_t source) {
+  return shards_[shard]
+      .functions.try_emplace(sources_apart_ ? source : 0, *result_.names, MergeRule::inputs)
+      .first->second;
+}
+
+void Accumulator::add_sum(Profile sum, const std::string& path) {
+  join_properties(sum, path);
+  std::vector<std::vector<Function*>> by_shard(shards_.size());
+  for (Function& function : sum.functions)
+    by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(&function);
+  for_each_index(shards_.size(), 1, [&](size_t shard) {
+    for (Function* function : by_shard[shard])
+      set_for(shard, function->account.first_source()).add(std::move(*function));
+  });
+  for (const NameId symbol : sum.symbols)
+    shards_[index_of(symbol) % shards_.size()].symbols.insert(symbol);
+}
+
 void Accumulator::fold(Part& part, size_t shard) {
-  auto& [sets, symbols] = shards_[shard];
-  FunctionSet& functions = sets.try_emplace(sources_apart_ ? part.origin.source.value_or(0) : 0,
-                                            *result_.names, MergeRule::inputs)
-                               .first->second;
+  FunctionSet& functions = set_for(shard, part.origin.source.value_or(0));
   if (part.origin.labels_only) {
     for (const size_t i : part.functions_by_shard[shard]) {
       const Function& function = part.profile.functions[i];
@@ -90,7 +106,7 @@ void Accumulator::fold(Part& part, size_t shard) {
   functions.expect_checksums(part.profile.properties.probes);
   functions.add_all(part.profile.functions, part.functions_by_shard[shard]);
   for (const NameId symbol : part.profile.symbols) {
-    if (index_of(symbol) % shards_.size() == shard) symbols.insert(symbol);
+    if (index_of(symbol) % shards_.size() == shard) shards_[shard].symbols.insert(symbol);
   }
 }
 

@@ -38,6 +38,9 @@ class Accumulator {
   /// Call for each shard after `admit`; within a shard, for one input at a time, in order.
   void fold(Part& part, size_t shard);
 
+  /// Admits and folds, in parallel, what another accumulator finished with. Its accounts stay.
+  void add_sum(Profile sum, const std::string& path);
+
   Profile finish(std::vector<std::string>& warnings) &&;
 
  private:
@@ -52,7 +55,8 @@ class Accumulator {
     std::string path;
   };
 
-  void join_properties(const Part& part, const std::string& path);
+  FunctionSet& set_for(size_t shard, uint32_t source);
+  void join_properties(const Profile& profile, const std::string& path);
 
   Profile result_;
   std::vector<Shard> shards_;

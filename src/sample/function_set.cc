@@ -89,6 +89,15 @@ std::vector<Function> FunctionSet::take() && {
 }
 
 void combine_repeats(Profile& profile, MergeRule rule) {
+  // Nearly always there are none, and without contexts a bitmap of names shows that.
+  std::vector<bool> seen(profile.names->size());
+  const auto is_first_of_its_name = [&](const Function& function) {
+    const bool is_first = !seen[index_of(function.name())];
+    seen[index_of(function.name())] = true;
+    return is_first;
+  };
+  if (std::ranges::all_of(profile.functions, is_first_of_its_name)) return;
+
   const auto first_input = [](const Function& function) { return function.account.first_input; };
   if (!std::ranges::is_sorted(profile.functions, {}, first_input)) {
     std::ranges::stable_sort(profile.functions, {}, first_input);

@@ -13,7 +13,7 @@ void GcovExtras::add(const GcovExtras& other) {
   }
   working_set.reset();
   for (const auto& [path, module] : other.modules) add_module(module);
-  for (const auto& [name, file] : other.files_) set_file(name, file);
+  for (const auto& [name, file] : other.files) set_file(name, file);
 }
 
 void GcovExtras::add_module(const Module& module) {
@@ -35,21 +35,21 @@ std::vector<const Module*> GcovExtras::linked_modules() const {
 }
 
 void GcovExtras::set_file(NameId name, NameId file) {
-  const auto [place, is_new] = files_.emplace(name, file);
+  const auto [place, is_new] = files.emplace(name, file);
   if (place->second != file) place->second = NameId::empty;
 }
 
 NameId GcovExtras::file_of(NameId name) const {
-  const auto place = files_.find(name);
-  return place == files_.end() ? NameId::empty : place->second;
+  const auto place = files.find(name);
+  return place == files.end() ? NameId::empty : place->second;
 }
 
 size_t GcovExtras::names_with_several_files() const {
-  return static_cast<size_t>(std::ranges::count(files_ | std::views::values, NameId::empty));
+  return static_cast<size_t>(std::ranges::count(files | std::views::values, NameId::empty));
 }
 
 void GcovExtras::rename(const std::function<NameId(NameId)>& new_name) {
-  for (const auto& [name, file] : std::exchange(files_, {})) {
+  for (const auto& [name, file] : std::exchange(files, {})) {
     if (const NameId renamed = new_name(name); renamed != NameId::empty) set_file(renamed, file);
   }
 }

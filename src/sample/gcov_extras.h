@@ -46,12 +46,13 @@ struct Module {
   const std::vector<std::string>& imports() const { return lists[0]; }
 };
 
-class GcovExtras {
- public:
+struct GcovExtras {
   /// The newest among the inputs; none if no input was a gcov file.
   std::optional<GcovVersion> version;
   std::optional<WorkingSet> working_set;
   std::map<std::string, Module> modules;
+  /// The source file of each name; empty where there were several.
+  std::unordered_map<NameId, NameId> files;
 
   /// Joins another profile's. The working set no longer holds then, and is dropped.
   void add(const GcovExtras& other);
@@ -66,14 +67,11 @@ class GcovExtras {
   /// in one of them.
   void set_file(NameId name, NameId file);
   NameId file_of(NameId name) const;
-  bool has_files() const { return !files_.empty(); }
+  bool has_files() const { return !files.empty(); }
   size_t names_with_several_files() const;
 
   /// Names that become empty are forgotten.
   void rename(const std::function<NameId(NameId)>& new_name);
-
- private:
-  std::unordered_map<NameId, NameId> files_;
 };
 
 }  // namespace profmill::sample

@@ -52,6 +52,7 @@ size_t TreeMerger::add_entry(Entry& into, const Entry& from) {
         growth += add_entry(match, theirs);
       }
     } else if (theirs.kind != Kind::attributes || rule_ == MergeRule::pieces) {
+      incidents_.order_matters |= theirs.kind == Kind::checksum && rule_ == MergeRule::inputs;
       insertions_.push_back({ours, &theirs});
       growth += theirs.size();
     }

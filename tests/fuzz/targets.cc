@@ -1,0 +1,125 @@
+#include "fuzz/targets.h"
+
+#include <array>
+#include <stdexcept>
+
+#include "instr/formats/indexed.h"
+#include "instr/read.h"
+#include "instr/write.h"
+#include "profile/renamed.h"
+#include "records/cfg_annotator.h"
+#include "records/recording.h"
+#include "runtime/kinds.h"
+#include "sample/formats/binary_layout.h"
+#include "sample/formats/gcov_layout.h"
+#include "sample/passes/layout.h"
+#include "sample/write.h"
+#include "util/demangle.h"
+
+namespace profmill::fuzz {
+namespace {
+
+constexpr uint64_t max_size = 16 << 20;
+
+io::InputStream stream_of(std::string_view bytes) {
+  Buffer buffer;
+  buffer.append(bytes);
+  return io::InputStream(std::move(buffer));
+}
+
+/// Reads the bytes as `copies` inputs of one merge.
+AnyProfile merge(std::string_view bytes, int copies) {
+  AnyAccumulator accumulator(std::make_shared<NameTable>(), {});
+  std::vector<std::string> warnings;
+  for (int i = 0; i < copies; ++i) {
+    io::InputStream stream = stream_of(bytes);
+    AnyAccumulator::Part part = accumulator.read(
+        stream, {.max_input_size = max_size, .accept_empty = true}, {.source = 0}, warnings);
+    if (accumulator.admit(part, "input")) accumulator.fold(part, 0);
+  }
+  return std::move(accumulator).finish(warnings);
+}
+
+/// Whatever profmill agrees to write, it must be able to read.
+template <class Profile>
+void write_and_read_back(Profile profile, Format format) {
+  io::BufferSink sink;
+  try {
+    std::vector<std::string> warnings;
+    fit_to_format(profile, format, {}, warnings);
+    write_profile(profile, format, {}, sink);
+  } catch (const Error&) {
+    return;
+  }
+  try {
+    merge(sink.bytes.view(), 1);
+  } catch (const Error& error) {
+    throw std::logic_error(std::string(name_of(format)) + " does not read back: " + error.what());
+  }
+}
+
+void exercise(sample::Profile& profile) {
+  for (const Format format : {Format::text, Format::extbinary, Format::binary, Format::gcov})
+    write_and_read_back(profile, format);
+  for (const NameId name : used_names(profile)) demangle(stable_name(profile.names->text(name)));
+  sample::Profile nested = profile;
+  nest(nested, true);
+  flatten(profile);
+}
+
+void exercise(instr::Profile& profile) {
+  for (const Format format : {Format::text, Format::binary}) write_and_read_back(profile, format);
+}
+
+/// Inputs that leave their format are passed over, so that each target keeps to its own parser.
+void profile_if(bool is_of_format, std::string_view bytes) {
+  if (!is_of_format) throw Error("another format");
+  AnyProfile profile = merge(bytes, 2);
+  std::visit([](auto& of_kind) { exercise(of_kind); }, profile);
+}
+
+void recording(std::string_view bytes) {
+  NameTable names;
+  records::ElfFiles no_files("/nonexistent");
+  std::vector<std::string> warnings;
+  io::InputStream stream = stream_of(bytes);
+  read_recording(stream, max_size, names, no_files, warnings);
+}
+
+void cfg(std::string_view bytes) {
+  records::Hotspots hotspots;
+  NameTable& names = *hotspots.names;
+  for (const char* event : {"cpu-cycles", "e"})
+    hotspots.rows.push_back({{{}, names.intern("f"), names.intern(event), 8}, {.count = 5}});
+  std::vector<std::string> warnings;
+  annotate_cfg(bytes, records::MethodCounts(hotspots, "cpu-cycles"), "aarch64", warnings);
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  using Bytes = std::string_view;
+  static constexpr std::array<Target, 9> all = {{
+      {"sample-text", [](Bytes bytes) { profile_if(!instr::is_instr_profile(bytes), bytes); }},
+      {"extbinary",
+       [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::extbinary_magic), bytes); }},
+      {"raw-binary",
+       [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::raw_magic), bytes); }},
+      {"gcov", [](Bytes bytes) { profile_if(bytes.starts_with(sample::gcov::magic), bytes); }},
+      {"instr-text", [](Bytes bytes) { profile_if(instr::is_instr_profile(bytes), bytes); }},
+      {"indexed", [](Bytes bytes) { profile_if(bytes.starts_with(instr::indexed_magic), bytes); }},
+      {"instr-raw", [](Bytes bytes) { profile_if(instr::is_raw(bytes), bytes); }},
+      {"recording", recording},
+      {"cfg", cfg},
+  }};
+  return all;
+}
+
+bool try_input(const Target& target, std::string_view bytes) try {
+  target.run(bytes);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace profmill::fuzz
