@@ -91,6 +91,13 @@ TEST_F(Faults, ALoopOfLinksEnds) {
   fails(1, "timeout 20 profmill merge in -o a", {"a: ", "symbolic links"});
 }
 
+TEST_F(Faults, AFirstNameThatLooksLikeASignatureReadsBack) {
+  for (const char* body : {"\xfe\xff!:1:0\n", "\x1f\x8b\x08:1:0\n", "---\n1\n1\n5\n"}) {
+    const std::string once = merged(std::string("#\n") + body);
+    EXPECT_EQ(merged(once), once);
+  }
+}
+
 TEST_F(Faults, InliningEndsAtItsLimitInEveryFormat) {
   std::string deep = "f:1:0\n";
   for (size_t depth = 1; depth <= 4096; ++depth) deep += std::string(depth, ' ') + "1: f:1\n";

@@ -33,12 +33,9 @@ class Shards : public ProgramTest {
     const Result join = succeeds(fmt::format("rm r.json; {} --join {}", reporting, count));
     succeeds("diff -r -x .profmill one out");
     Json joined = read_json("r.json");
-    Json& warnings = joined["warnings"];
-    warnings.erase(std::remove_if(warnings.begin(), warnings.end(),
-                                  [](const Json& warning) {
-                                    return warning.dump().find(fallback) != std::string::npos;
-                                  }),
-                   warnings.end());
+    std::erase_if(joined["warnings"].get_ref<Json::array_t&>(), [](const Json& warning) {
+      return warning.dump().find(fallback) != std::string::npos;
+    });
     EXPECT_EQ(Json::diff(expected, joined), Json::array());
     return join.err;
   }

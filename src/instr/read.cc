@@ -9,7 +9,7 @@ namespace {
 
 bool is_memprof(std::string_view start) {
   return start.starts_with("\x81rforpm\xff") || start.starts_with("---\n") ||
-         start.starts_with("---\r");
+         start.starts_with("---\r\n");
 }
 
 bool is_contextual(std::string_view start) {

@@ -86,7 +86,7 @@ bool RecordMerger::add(Function& function, const RecordView& record, const Measu
     return true;
   }
   std::ranges::transform(known->bitmap, record.bitmap, known->bitmap.begin(),
-                         std::bit_or<uint8_t>());
+                         [](uint8_t ours, uint8_t theirs) -> uint8_t { return ours | theirs; });
   if (known->site_counts != record.site_counts) incidents.add_conflict(0);
   if (!known->values.empty() || !record.values.empty())
     merge_values(*known, record, weight, incidents);

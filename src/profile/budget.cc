@@ -139,7 +139,8 @@ std::vector<CurvePoint> budget_curve(const Accounts& accounts,
   Retention retention(sources);
   for (size_t taken = 0, next_point = 1; const size_t function : order) {
     retention.take(*accounts[function]);
-    if (++taken != next_point && taken != order.size()) continue;
+    ++taken;
+    if (taken != next_point && taken != order.size()) continue;
     curve.push_back({taken, retention.samples(), retention.worst()});
     next_point += 1 + next_point / 5;
   }

@@ -93,8 +93,8 @@ class ElfReader {
 
     /// Among aliases, perf shows a strong, global name with few underscores in front.
     std::tuple<bool, bool, size_t, size_t, int> merit() const {
-      return std::tuple(binding != STB_WEAK, binding == STB_GLOBAL, ~name.find_first_not_of('_'),
-                        name.size(), -index);
+      return {binding != STB_WEAK, binding == STB_GLOBAL, ~name.find_first_not_of('_'), name.size(),
+              -index};
     }
   };
 

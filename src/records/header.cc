@@ -93,7 +93,8 @@ void Container::read_events(uint64_t entry_size, uint64_t offset, uint64_t size)
     const uint64_t ids_size = span.u64("an event");
     // This may move the buffer, so the attr is looked up after it.
     const ByteCursor ids = span_at(ids_offset, ids_size, "an event's ids");
-    if ((all_ids += ids_size) > stream_.buffered().size())
+    all_ids += ids_size;
+    if (all_ids > stream_.buffered().size())
       ids.reject("the events' ids overlap: the file is damaged");
     header_.add_event(span_at(entry, entry_size - span_size, "an event"), ids);
   }

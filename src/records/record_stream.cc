@@ -89,7 +89,8 @@ class RecordReader {
         }
       }();
       if (size == 0 && piece.empty()) return;
-      if ((plain_size_ += size) > section_.max_plain_size)
+      plain_size_ += size;
+      if (plain_size_ > section_.max_plain_size)
         place.reject("{}", io::size_limit_message(section_.max_plain_size));
       ByteCursor in(pending_, "the decompressed records", plain_size_ - pending_.size());
       while (in.remaining() >= record_header_size && in.remaining() >= size_of_record(in)) {

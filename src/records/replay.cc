@@ -39,8 +39,8 @@ constexpr uint64_t lost = 0x10;
 /// How many records may wait in a file that marks no rounds.
 constexpr size_t most_waiting = size_t{1} << 19;
 
-size_t size_of_fields(uint64_t present, uint64_t fields) {
-  return 8 * static_cast<size_t>(std::popcount(present & fields));
+size_t size_of_fields(uint64_t fields, uint64_t wanted) {
+  return 8 * static_cast<size_t>(std::popcount(fields & wanted));
 }
 
 Thread read_thread(ByteCursor& in) {

@@ -117,7 +117,8 @@ class RawReader {
                            uint64_t{record.counters} * (bytes ? 1 : 8), name, "the counters");
     if (record.counters == 0) in.reject("{} has no counters", quote(names_.text(name)));
     // Records that shared counters could claim memory without end.
-    if ((counter_bytes_ += in.remaining() + record.bitmap_size) >
+    counter_bytes_ += in.remaining() + record.bitmap_size;
+    if (counter_bytes_ >
         most_sharing * (layout_.counters.remaining() + layout_.bitmaps.remaining())) {
       in.reject("the counters of {} overlap those of other functions: the file is damaged",
                 quote(names_.text(name)));

@@ -2,6 +2,7 @@
 
 #include "instr/formats/text.h"
 #include "io/parallel_write.h"
+#include "io/text_opening.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -111,6 +112,8 @@ void require_fit_for_text(const Profile& profile) {
 }
 
 void write_text(const Profile& profile, io::Sink& sink) {
+  if (!profile.functions.empty())
+    sink.write(io::opening_before(profile.names->text(profile.functions.front().name)));
   uint64_t unsaid = profile.properties.flags;
   for (const Directive& directive : directives) {
     if ((unsaid & directive.flags) != directive.flags) continue;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "io/parallel_write.h"
+#include "io/text_opening.h"
 #include "sample/formats/text.h"
 #include "sample/formats/text_syntax.h"
 #include "util/fail.h"
@@ -153,6 +154,8 @@ class TextWriter {
 
 void write_text(const Profile& profile, TextStyle style, io::Sink& sink) {
   if (!style.any_name) require_fit_names(profile);
+  if (!profile.functions.empty() && !profile.properties.contexts)
+    sink.write(io::opening_before(profile.names->text(profile.functions.front().name())));
   const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
   io::write_in_order(
       batches.size(),
