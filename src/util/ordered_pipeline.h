@@ -1,8 +1,8 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <tbb/parallel_pipeline.h>
 
@@ -14,23 +14,29 @@ namespace profmill {
 /// hands them to `consume` in their first order. Only a few items per thread exist at a time.
 template <class Item, class Produce, class Transform, class Consume>
 void ordered_pipeline(const Produce& produce, const Transform& transform, const Consume& consume) {
-  using Token = std::shared_ptr<Item>;
+  // oneTBB does not destroy the tokens in flight when a stage throws, so the items live here. They
+  // leave in order, which frees each slot before its next turn.
+  std::vector<std::optional<Item>> slots(2 * worker_count());
+  using Token = std::optional<Item>*;
+  size_t produced = 0;
   const auto first = [&](tbb::flow_control& control) {
-    std::optional<Item> item = produce();
-    if (item) return std::make_shared<Item>(std::move(*item));
+    std::optional<Item>& slot = slots[produced++ % slots.size()];
+    if (std::optional<Item> item = produce()) return &(slot = std::move(item));
     control.stop();
     return Token();
   };
   const auto second = [&](Token item) {
-    transform(*item);
+    transform(**item);
     return item;
   };
-  const auto third = [&](const Token& item) { consume(*item); };
+  const auto third = [&](Token item) {
+    consume(**item);
+    item->reset();
+  };
   tbb::parallel_pipeline(
-      2 * worker_count(),
-      tbb::make_filter<void, Token>(tbb::filter_mode::serial_in_order, first) &
-          tbb::make_filter<Token, Token>(tbb::filter_mode::parallel, second) &
-          tbb::make_filter<Token, void>(tbb::filter_mode::serial_in_order, third));
+      slots.size(), tbb::make_filter<void, Token>(tbb::filter_mode::serial_in_order, first) &
+                        tbb::make_filter<Token, Token>(tbb::filter_mode::parallel, second) &
+                        tbb::make_filter<Token, void>(tbb::filter_mode::serial_in_order, third));
 }
 
 }  // namespace profmill
