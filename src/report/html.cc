@@ -1,6 +1,5 @@
-#include <report_assets.h>
-
 #include <fmt/format.h>
+#include <report_assets.h>
 
 #include "report/charts.h"
 #include "report/escape.h"
