@@ -20,6 +20,12 @@ uint64_t default_memory_for_inputs() {
 
 }  // namespace
 
+Ledger with_paths_of(const PlannedOutput& output, Ledger stored) {
+  for (size_t i = 0; i < output.inputs.size(); ++i)
+    stored.inputs.at(i).path = output.inputs[i]->file.path();
+  return stored;
+}
+
 Runner::Runner(const Merge::Factory& make_merge, const JobContext& context, const Plan& plan,
                ResumeState* state, Progress& progress)
     : make_merge_(make_merge),
@@ -55,10 +61,7 @@ bool Runner::needs_work(size_t output) {
   std::optional<Ledger> stored =
       fingerprint ? state_->find(planned.name, *fingerprint) : std::nullopt;
   if (!stored) return true;
-  // The inputs may have moved since.
-  for (size_t i = 0; i < ledger.inputs.size(); ++i)
-    stored->inputs.at(i).path = ledger.inputs[i].path;
-  ledger = *std::move(stored);
+  ledger = with_paths_of(planned, *std::move(stored));
   ledger.up_to_date = true;
   return false;
 }

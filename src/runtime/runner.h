@@ -68,4 +68,8 @@ class Runner : private Stages {
 std::vector<Ledger> make_outputs(const Merge::Factory& make_merge, const JobContext& context,
                                  Plan& plan, Progress& progress);
 
+/// A stored ledger with its inputs spelled as in this plan: they may have moved since, or have been
+/// read on another machine.
+Ledger with_paths_of(const PlannedOutput& output, Ledger stored);
+
 }  // namespace profmill

@@ -96,14 +96,6 @@ bool order_mattered(const AnyProfile& profile) {
       profile);
 }
 
-/// Takes over a shard's ledger, with the paths as this machine spells them.
-Ledger restore_for(const PlannedOutput& output, const std::string& bytes) {
-  Ledger ledger = restore_ledger(bytes);
-  for (size_t i = 0; i < output.inputs.size(); ++i)
-    ledger.inputs.at(i).path = output.inputs[i]->file.path();
-  return ledger;
-}
-
 class MergeJoiner {
  public:
   MergeJoiner(const JobContext& context, const PlannedOutput& output)
@@ -209,7 +201,7 @@ std::optional<std::vector<Ledger>> join_shards(const JobContext& context, Plan& 
     for (size_t index = 0; index < portions.size(); ++index) {
       for (size_t i = 0; const std::string& bytes : part_of(index)) {
         const Ledger& ledger = ledgers[portions[index].places.at(i)] =
-            restore_for(portions[index].outputs.at(i), bytes);
+            with_paths_of(portions[index].outputs.at(i), restore_ledger(bytes));
         if (ledger.status == Ledger::Status::done && !io::identity_of(ledger.output))
           fail("{} is gone; run --shard {}/{}", ledger.output, index, sharding.count);
         ++i;
@@ -221,8 +213,9 @@ std::optional<std::vector<Ledger>> join_shards(const JobContext& context, Plan& 
   bool exact = true;
   for (size_t index = 0; index < portions.size(); ++index) {
     const std::vector<std::string> part = part_of(index);
-    exact =
-        exact && joiner.add(restore_for(portions[index].outputs.front(), part.at(0)), part.at(1));
+    exact = exact &&
+            joiner.add(with_paths_of(portions[index].outputs.front(), restore_ledger(part.at(0))),
+                       part.at(1));
   }
   std::optional<Ledger> ledger = exact ? std::move(joiner).finish() : std::nullopt;
   if (!ledger) return std::nullopt;
