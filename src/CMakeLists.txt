@@ -5,6 +5,7 @@ set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill EXPORT_NA
 target_compile_features(profmill_library PUBLIC cxx_std_20)
 target_include_directories(profmill_library 
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include> PRIVATE .)
+target_include_directories(profmill_library SYSTEM PRIVATE ${simde_headers})
 target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
   Boost::iostreams fmt::fmt PkgConfig::profmill_libraries TBB::tbb iberty

@@ -13,7 +13,7 @@ Summary summarize(const Profile& profile, Records which) {
   CountLists counts(batches.size());
   for_each_index(batches.size(), 1, [&](size_t i) {
     Summary part;
-    for (const Function& function : batches[i]) {
+    for (const Function& function : fetched_ahead(batches[i])) {
       for (const Record& record : function.records) {
         if (record.is_pseudo() ||
             (which != Records::all &&

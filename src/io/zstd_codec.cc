@@ -19,16 +19,31 @@ std::shared_ptr<ZSTD_DCtx> make_decoder() {
   return context;
 }
 
+/// Making a decoder and its window costs as much as decoding a small file, so each thread keeps the
+/// last one that it used.
+thread_local std::shared_ptr<ZSTD_DCtx> spare_decoder;
+
 class ZstdSource : public Source {
  public:
   explicit ZstdSource(InputStream stored) : stored_(std::move(stored)) {
-    stored_.fill();
-    const std::string_view start = stored_.buffered();
+    constexpr size_t longest_header = 18;
+    const std::string_view start = stored_.peek(longest_header);
     const uint64_t size = ZSTD_getFrameContentSize(start.data(), start.size());
     if (size < ZSTD_CONTENTSIZE_ERROR) first_frame_size_ = size;
   }
 
+  ~ZstdSource() override {
+    constexpr size_t largest_spare = size_t{16} << 20;
+    if (!context_ || ZSTD_sizeof_DCtx(context_.get()) > largest_spare) return;
+    ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+    spare_decoder = std::move(context_);
+  }
+
   size_t read(char* to, size_t size) override {
+    if (!context_) {
+      context_ = spare_decoder ? std::move(spare_decoder) : make_decoder();
+      stored_.fill();
+    }
     ZSTD_outBuffer out{to, size, 0};
     while (out.pos == 0) {
       const bool at_end = stored_.buffered().empty() && !stored_.fill();
@@ -52,7 +67,7 @@ class ZstdSource : public Source {
 
  private:
   InputStream stored_;
-  std::shared_ptr<ZSTD_DCtx> context_ = make_decoder();
+  std::shared_ptr<ZSTD_DCtx> context_;
   uint64_t first_frame_size_ = 0;
   uint64_t offset_ = 0;
   bool inside_frame_ = false;

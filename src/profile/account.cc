@@ -34,13 +34,6 @@ void Incidents::add_conflict(uint64_t samples) {
   add({.conflicts = {.records = 1, .samples = samples}});
 }
 
-void Incidents::add(const Incidents& other) {
-  conflicts.records += other.conflicts.records;
-  conflicts.samples = saturating_add(conflicts.samples, other.conflicts.samples);
-  saturated |= other.saturated;
-  order_matters |= other.order_matters;
-}
-
 void Account::open(const Origin& origin, const Measure& given) {
   first_input = origin.position;
   if (origin.source) contributions.push_back({*origin.source, given.samples, given.calls});

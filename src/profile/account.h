@@ -6,6 +6,7 @@
 #include <span>
 
 #include "profmill/ledger.h"
+#include "util/counts.h"
 #include "util/small_vector.h"
 
 namespace profmill {
@@ -27,7 +28,12 @@ struct Incidents {
   bool order_matters = false;
 
   void add_conflict(uint64_t samples);
-  void add(const Incidents& other);
+  void add(const Incidents& other) {
+    conflicts.records += other.conflicts.records;
+    conflicts.samples = saturating_add(conflicts.samples, other.conflicts.samples);
+    saturated |= other.saturated;
+    order_matters |= other.order_matters;
+  }
 };
 
 /// What the ledger counts in a function.

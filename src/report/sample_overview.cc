@@ -35,7 +35,7 @@ std::vector<std::string_view> flags_of(const Profile& profile) {
 uint64_t largest_count(const Function& function) {
   uint64_t largest = 0;
   for (const sample::Entry& entry : function.tree) {
-    if (entry.kind == sample::Kind::line) largest = std::max(largest, entry.count);
+    if (entry.kind() == sample::Kind::line) largest = std::max(largest, entry.count);
   }
   return largest;
 }

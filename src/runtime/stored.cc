@@ -74,8 +74,8 @@ class Writer {
 
   void put(const sample::Entry& entry) {
     put(entry.location);
-    out_.append_uleb(entry.count, uint64_t{index_of(entry.name)}, static_cast<uint64_t>(entry.kind),
-                     uint64_t{entry.size()});
+    out_.append_uleb(entry.count, uint64_t{index_of(entry.name)},
+                     static_cast<uint64_t>(entry.kind()), uint64_t{entry.size()});
   }
 
   void put(const AnyProfile& profile) {
@@ -148,7 +148,7 @@ class Reader {
     get(entry.location);
     get(entry.count);
     get(entry.name);
-    entry.kind = get<sample::Kind>();
+    entry = {get<sample::Kind>(), entry.location, entry.name, entry.count};
     entry.set_size(get<size_t>());
   }
 

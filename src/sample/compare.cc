@@ -14,7 +14,7 @@ namespace {
 uint64_t sum_of_lines(const Entry& subtree) {
   uint64_t sum = 0;
   for (const Entry& entry : std::span(&subtree, subtree.size())) {
-    if (entry.kind == Kind::line) sum = saturating_add(sum, entry.count);
+    if (entry.kind() == Kind::line) sum = saturating_add(sum, entry.count);
   }
   return sum;
 }
@@ -29,7 +29,7 @@ void pair_counts(const Entry& old_function, const Entry& new_function, const Nam
       pair.add_counts(0, sum_of_lines(*next));
     if (next == end || !same_key(*next, old_child)) {
       pair.add_counts(sum_of_lines(old_child), 0);
-    } else if (old_child.kind == Kind::function) {
+    } else if (old_child.kind() == Kind::function) {
       pair_counts(old_child, *next++, names, pair);
     } else {
       pair.add_counts(sum_of_lines(old_child), sum_of_lines(*next++));

@@ -7,6 +7,7 @@
 
 #include "util/counts.h"
 #include "util/prefetch.h"
+#include "util/words.h"
 
 namespace profmill::sample {
 
@@ -21,8 +22,8 @@ size_t key_hash(NameId name, std::span<const Frame> callers) {
 }
 
 size_t FunctionSet::home_of(NameId name, std::span<const Frame> callers) const {
-  // A shard's hashes agree in their low bits, so they are spread by the golden ratio.
-  return (key_hash(name, callers) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1);
+  // A shard's hashes agree in their low bits.
+  return spread(key_hash(name, callers), 32) & (slots_.size() - 1);
 }
 
 FunctionSet::Slot& FunctionSet::slot_of(NameId name, std::span<const Frame> callers) {
@@ -48,14 +49,12 @@ void FunctionSet::add_all(std::span<Function> from, std::span<const size_t> inde
     const Slot& slot = slots_[home_of(function.name(), function.callers)];
     return slot.place == 0 ? nullptr : &functions_[slot.place - 1];
   };
-  const auto prefetch_tree = [](const Function& function) {
-    prefetch(function.tree.data(), function.tree.size() * sizeof(Entry), 1024);
-  };
   for (size_t i = 0; i < indexes.size(); ++i) {
-    prefetch(&ahead(i + 8), sizeof(Function));
-    prefetch_tree(ahead(i + 6));
+    prefetch(&ahead(i + 10), sizeof(Function));
+    prefetch_contents(ahead(i + 8));
+    prefetch(&slots_[home_of(ahead(i + 6).name(), ahead(i + 6).callers)], sizeof(Slot));
     prefetch(likely_match(ahead(i + 4)), sizeof(Function));
-    if (const Function* const known = likely_match(ahead(i + 2))) prefetch_tree(*known);
+    if (const Function* const known = likely_match(ahead(i + 2))) prefetch_contents(*known);
     add(std::move(ahead(i)));
   }
 }

@@ -89,7 +89,7 @@ uint64_t entry_estimate(const Entry& function) {
 bool has_entries(const Profile& profile, Kind kind) {
   std::atomic<bool> found = false;
   for_each_item(profile.functions, [&](const Function& function) {
-    const auto is_wanted = [&](const Entry& entry) { return entry.kind == kind; };
+    const auto is_wanted = [&](const Entry& entry) { return entry.kind() == kind; };
     if (!found && std::ranges::any_of(function.tree, is_wanted)) found = true;
   });
   return found;
@@ -101,7 +101,7 @@ template <class Visit>
 void for_each_name(const Function& function, const Visit& visit) {
   for (const Frame& caller : function.callers) visit(caller.name);
   for (const Entry& entry : function.tree) {
-    if (is_named(entry.kind)) visit(entry.name);
+    if (is_named(entry.kind())) visit(entry.name);
   }
 }
 
@@ -134,7 +134,7 @@ Inventory inventory_of(const Profile& profile) {
   for_each_item(profile.functions, [&](const Function& function) {
     for_each_name(function, mark);
     uint32_t own = 0;
-    for (const Entry& entry : function.tree) own |= 1U << static_cast<unsigned>(entry.kind);
+    for (const Entry& entry : function.tree) own |= 1U << static_cast<unsigned>(entry.kind());
     if ((own & ~kinds) != 0) kinds |= own;
   });
   std::vector<NameId> names;

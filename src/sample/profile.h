@@ -15,6 +15,7 @@
 #include "sample/gcov_extras.h"
 #include "sample/tree.h"
 #include "util/name_table.h"
+#include "util/prefetch.h"
 
 namespace profmill::sample {
 
@@ -76,6 +77,14 @@ Label label_of(const Function& function, const NameTable& names);
 
 inline uint64_t size_estimate(const Function& function) {
   return function.tree.size();
+}
+
+inline void prefetch_contents(const Function& function) {
+  prefetch(function.tree.data(), function.tree.size() * sizeof(Entry), 2048);
+}
+
+inline void prefetch_contents(const Function* function) {
+  prefetch_contents(*function);
 }
 
 struct Profile {

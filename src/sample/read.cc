@@ -49,7 +49,7 @@ void restore_hashes(Profile& profile) {
   const auto has_only_hashes = [&](const Function& function) {
     return std::ranges::all_of(function.callers, is_hash, &Frame::name) &&
            std::ranges::all_of(function.tree, [&](const Entry& entry) {
-             return !is_named(entry.kind) || is_hash(entry.name);
+             return !is_named(entry.kind()) || is_hash(entry.name);
            });
   };
   if (profile.functions.empty() || !std::ranges::all_of(profile.functions, has_only_hashes)) return;

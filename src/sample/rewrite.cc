@@ -9,7 +9,7 @@ namespace profmill::sample {
 
 void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   rewrite_entries(profile, [&](Entry& entry) {
-    if (is_named(entry.kind)) entry.name = new_name(entry.name);
+    if (is_named(entry.kind())) entry.name = new_name(entry.name);
     return true;
   });
   // The order in which functions now meet must not depend on how they were sharded.

@@ -16,9 +16,9 @@ template <class Edit>
 void rewrite_children(const Entry& parent, TreeBuilder& builder, const Edit& edit) {
   for (const Entry& child : children(parent)) {
     Entry copy = child;
-    copy.descendants = 0;
+    copy.set_size(1);
     if (!edit(copy)) continue;
-    if (child.descendants == 0) {
+    if (child.descendants() == 0) {
       builder.add(copy);
     } else {
       builder.open(copy);
@@ -81,7 +81,7 @@ void scale_counts(Function& function, const NewCount& new_count) {
   bool& saturated = function.account.incidents.saturated;
   function.head = new_count(function.head, saturated);
   for (Entry& entry : function.tree) {
-    if (entry.kind < Kind::checksum) entry.count = new_count(entry.count, saturated);
+    if (entry.kind() < Kind::checksum) entry.count = new_count(entry.count, saturated);
   }
 }
 

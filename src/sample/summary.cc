@@ -17,13 +17,13 @@ struct LineCounts {
     const Entry* const end = function.tree.data() + function.tree.size();
 
     for (const Entry* entry = &function.root() + 1; entry != end; ++entry) {
-      if (entry->kind == Kind::line) {
+      if (entry->kind() == Kind::line) {
         ++lines;
         largest = std::max(largest, entry->count);
         if (entry->count != 0) non_zero.push_back(entry->count);
-      } else if (entry->kind == Kind::function &&
+      } else if (entry->kind() == Kind::function &&
                  (metadata(*entry, Kind::attributes) & duplicated_in_base) != 0) {
-        entry += entry->descendants;
+        entry += entry->descendants();
       }
     }
   }
@@ -33,7 +33,7 @@ CountRanking rank_line_counts(const Profile& profile, Summary& summary) {
   const std::vector<std::span<const Function>> batches = batches_of(profile.functions);
   std::vector<LineCounts> parts(batches.size());
   for_each_index(batches.size(), 1, [&](size_t i) {
-    for (const Function& function : batches[i]) parts[i].add(function);
+    for (const Function& function : fetched_ahead(batches[i])) parts[i].add(function);
   });
   CountLists lists;
   for (LineCounts& part : parts) {

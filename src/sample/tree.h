@@ -65,27 +65,43 @@ inline constexpr uint64_t duplicated_in_base = 4;
 
 inline constexpr size_t max_tree_size = size_t{1} << 29;
 
-struct Entry {
+class Entry {
+ public:
   Entry() = default;
   Entry(Kind of_kind, Location at, NameId named, uint64_t counted)
-      : location(at), count(counted), name(named), kind(of_kind) {}
+      : location(at), count(counted), name(named), shape_(static_cast<uint32_t>(of_kind)) {}
 
   Location location;
   uint64_t count = 0;
   NameId name = NameId::empty;
-  Kind kind : 3 = Kind::line;
-  uint32_t descendants : 29 = 0;
+
+  Kind kind() const { return static_cast<Kind>(shape_ & kind_mask); }
+  size_t descendants() const { return shape_ >> kind_bits; }
 
   /// The number of entries in its subtree.
-  size_t size() const { return size_t{descendants} + 1; }
-  void set_size(size_t entries) { descendants = (entries - 1) & (max_tree_size - 1); }
+  size_t size() const { return descendants() + 1; }
+  void set_size(size_t entries) {
+    shape_ = (shape_ & kind_mask) | static_cast<uint32_t>(entries - 1) << kind_bits;
+  }
+
+  /// Whether the two differ in nothing but their counts.
+  bool is_twin_of(const Entry& other) const {
+    return location == other.location && name == other.name && shape_ == other.shape_;
+  }
+
+ private:
+  static constexpr unsigned kind_bits = 3;
+  static constexpr uint32_t kind_mask = (1U << kind_bits) - 1;
+
+  /// Not bit-fields: GCC stores those in pieces, and the next load of the whole word stalls.
+  uint32_t shape_ = 0;
 };
 static_assert(sizeof(Entry) == 24);
 
 using Tree = std::vector<Entry>;
 
 inline bool same_site(const Entry& a, const Entry& b) {
-  return a.kind == b.kind && a.location == b.location;
+  return a.kind() == b.kind() && a.location == b.location;
 }
 
 inline bool same_key(const Entry& a, const Entry& b) {
@@ -94,7 +110,7 @@ inline bool same_key(const Entry& a, const Entry& b) {
 
 /// The order of siblings.
 inline bool precedes(const Entry& a, const Entry& b, const NameTable& names) {
-  if (a.kind != b.kind) return a.kind < b.kind;
+  if (a.kind() != b.kind()) return a.kind() < b.kind();
   if (a.location != b.location) return a.location < b.location;
   return a.name != b.name && names.less(a.name, b.name);
 }
@@ -131,7 +147,7 @@ class Siblings {
   /// Splits off the leading siblings of this kind, and counts them.
   Siblings take(Kind kind, uint64_t& count) {
     const Entry* const start = begin_;
-    for (; begin_ != end_ && begin_->kind == kind; ++count) begin_ += begin_->size();
+    for (; begin_ != end_ && begin_->kind() == kind; ++count) begin_ += begin_->size();
     return {start, begin_};
   }
 
@@ -166,9 +182,9 @@ struct Body {
 /// A function's checksum or attributes; 0 if it has none.
 inline uint64_t metadata(const Entry& function, Kind kind) {
   // Metadata sorts last, so a look at the end of the subtree usually settles it.
-  if ((&function)[function.descendants].kind < Kind::checksum) return 0;
+  if ((&function)[function.descendants()].kind() < Kind::checksum) return 0;
   for (const Entry& child : children(function)) {
-    if (child.kind == kind) return child.count;
+    if (child.kind() == kind) return child.count;
   }
   return 0;
 }

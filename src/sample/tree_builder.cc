@@ -8,14 +8,14 @@
 namespace profmill::sample {
 
 Measure measure_of(const Tree& tree) {
-  uint64_t targets = 0;
-  Uint128 calls = 0;
+  Measure measure{.samples = tree.front().count};
   for (const Entry& entry : tree) {
-    const uint64_t is_target = entry.kind == Kind::target ? 1 : 0;
-    targets += is_target;
-    calls += is_target * entry.count;
+    if (entry.kind() != Kind::target) [[likely]]
+      continue;
+    ++measure.call_targets;
+    measure.calls = saturating_add(measure.calls, entry.count);
   }
-  return {tree.front().count, targets, saturate(calls)};
+  return measure;
 }
 
 void TreeBuilder::add_subtree(const Entry& subtree) {

@@ -9,6 +9,29 @@
 
 namespace profmill::sample {
 
+namespace {
+
+/// Most small subtrees have the same shape in every input, and then a flat loop adds what lies
+/// beneath them. Returns false, with nothing changed, if they differ or a count would saturate.
+bool add_if_alike(Entry& into, const Entry& from) {
+  constexpr size_t largest = 256;
+  if (into.size() != from.size() || into.size() > largest) return false;
+  const std::span<Entry> ours(&into + 1, into.descendants());
+  const Entry* theirs = &from + 1;
+  const auto is_alike = [](const Entry& a, const Entry& b) {
+    return a.is_twin_of(b) &&
+           (a.kind() < Kind::checksum ? a.count <= max_count - b.count : a.count == b.count);
+  };
+  if (!std::equal(ours.begin(), ours.end(), theirs, is_alike)) return false;
+  for (Entry& entry : ours) {
+    if (entry.kind() < Kind::checksum) entry.count += theirs->count;
+    ++theirs;
+  }
+  return true;
+}
+
+}  // namespace
+
 void check_tree_size(size_t entries) {
   if (entries > max_tree_size) fail("a function is over the limit of {} records", max_tree_size);
 }
@@ -25,7 +48,7 @@ bool TreeMerger::add(Tree& tree, size_t root, const Entry& from, Incidents& inci
 }
 
 bool TreeMerger::conflicts(const Entry& into, const Entry& from) {
-  if (!has_checksums_ || into.kind != Kind::function) return false;
+  if (!has_checksums_ || into.kind() != Kind::function) return false;
   const uint64_t ours = metadata(into, Kind::checksum);
   if (ours == 0) return false;
   const uint64_t theirs = metadata(from, Kind::checksum);
@@ -36,9 +59,10 @@ bool TreeMerger::conflicts(const Entry& into, const Entry& from) {
 
 /// Returns the number of entries that are to be inserted beneath `into`.
 size_t TreeMerger::add_entry(Entry& into, const Entry& from) {
-  if (into.kind >= Kind::checksum) return 0;
+  if (into.kind() >= Kind::checksum) return 0;
   into.count = saturating_add(into.count, from.count, incidents_.saturated);
 
+  if (add_if_alike(into, from)) return 0;
   size_t growth = 0;
   Entry* ours = &into + 1;
   const Entry* const end = &into + into.size();
@@ -46,13 +70,13 @@ size_t TreeMerger::add_entry(Entry& into, const Entry& from) {
     while (ours != end && precedes(*ours, theirs, names_)) ours += ours->size();
     if (ours != end && same_key(*ours, theirs)) {
       Entry& match = *std::exchange(ours, ours + ours->size());
-      if (theirs.kind == Kind::line && theirs.descendants == 0) {  // by far the commonest
+      if (theirs.kind() == Kind::line && theirs.descendants() == 0) {  // by far the commonest
         match.count = saturating_add(match.count, theirs.count, incidents_.saturated);
       } else if (!conflicts(match, theirs)) {
         growth += add_entry(match, theirs);
       }
-    } else if (theirs.kind != Kind::attributes || rule_ == MergeRule::pieces) {
-      incidents_.order_matters |= theirs.kind == Kind::checksum && rule_ == MergeRule::inputs;
+    } else if (theirs.kind() != Kind::attributes || rule_ == MergeRule::pieces) {
+      incidents_.order_matters |= theirs.kind() == Kind::checksum && rule_ == MergeRule::inputs;
       insertions_.push_back({ours, &theirs});
       growth += theirs.size();
     }

@@ -38,6 +38,7 @@ class TreeMerger {
   };
 
   bool conflicts(const Entry& into, const Entry& from);
+
   size_t add_entry(Entry& into, const Entry& from);
   void insert_subtrees(Tree& tree, size_t growth);
 

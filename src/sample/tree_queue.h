@@ -2,58 +2,70 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
+#include "sample/profile.h"
 #include "sample/tree_builder.h"
 
 namespace profmill::sample {
 
-/// Stands before a builder, for a reader whose entries spell their names out. It holds a few back
-/// so that their names are interned together, which halves the cost of that.
+/// Builds functions for a reader whose entries state their depth and spell their names out. The
+/// work is done in short passes over many entries, which hardly branch.
 class TreeQueue {
  public:
   explicit TreeQueue(NameTable& names) : names_(names), builder_(names) {}
 
-  /// Adds a child to the open entry at `depth`, from 1, and closes the deeper ones; 0 starts a
-  /// tree. With `opens`, the entry may get children itself. `name` must live until `finish`.
-  void push(size_t depth, const Entry& entry, bool opens, std::string_view name = {}) {
-    items_[size_++] = {entry, depth, opens};
-    if (is_named(entry.kind)) texts_[named_++] = name;
-    if (size_ == capacity) flush();
+  /// Starts a function, whose root is to be pushed next. The reference lasts until the next start.
+  Function& start_function();
+
+  /// `depth` is 0 for the root, and at most one more than that of the entry before. `name` must
+  /// live as long as the queue.
+  [[gnu::always_inline]] void push(size_t depth, Entry entry, std::string_view name = {}) {
+    entry.set_size(depth + 1);
+    const size_t waiting = waiting_;
+    texts_[waiting] = name;
+    places_[waiting] = entries_.size();
+    entries_.push_back(entry);
+    waiting_ = waiting + (name.empty() ? 0 : 1);
+    if (waiting_ == names_at_once) [[unlikely]]
+      intern_names();
   }
 
-  Tree finish(Account& account) {
-    flush();
-    return builder_.finish(account);
-  }
+  std::vector<Function> finish() &&;
 
  private:
-  static constexpr size_t capacity = 64;
+  static constexpr size_t names_at_once = 256;
 
-  struct Item {
-    Entry entry;
-    size_t depth = 0;
-    bool opens = false;
+  /// Stands for the sibling after the last.
+  static inline const Entry after_all{Kind::attributes, {~0U, ~0U}, {}, 0};
+
+  struct Level {
+    const Entry* next_sibling = &after_all;
+    size_t entries = 0;
   };
 
-  void flush() {
-    std::array<NameId, capacity> ids;  // NOLINT(*-member-init): only those that are set are read
-    names_.intern_all(std::span(texts_).first(named_), ids);
-    const NameId* id = ids.data();
-    for (auto& [entry, depth, opens] : std::span(items_).first(size_)) {
-      if (is_named(entry.kind)) entry.name = *id++;
-      while (builder_.depth() > depth) builder_.close();
-      opens ? builder_.open(entry) : builder_.add(entry);
-    }
-    size_ = named_ = 0;
-  }
+  void intern_names();
+  void build_functions();
+  void build(std::span<Entry> entries, Function& function);
+  void find_subtrees(std::span<Entry> entries);
+  void rebuild(const Entry& entry);
 
   NameTable& names_;
+
   TreeBuilder builder_;
-  std::array<Item, capacity> items_;
-  std::array<std::string_view, capacity> texts_;
-  size_t size_ = 0;
-  size_t named_ = 0;
+  std::vector<Function> functions_;
+  /// Of the functions that have no tree yet. An entry has its depth in place of its descendants.
+  Tree entries_;
+  std::vector<size_t> starts_;
+  /// The names that are still to be interned, and the places of their entries.
+  std::array<std::string_view, names_at_once> texts_;
+  std::array<size_t, names_at_once> places_{};
+  size_t waiting_ = 0;
+  std::vector<Level> levels_;
+  /// The entries that do not precede their next sibling, last first.
+  std::vector<const Entry*> misplaced_;
 };
 
 }  // namespace profmill::sample

@@ -23,7 +23,7 @@ GcovVersion gcov_version(const Profile& profile, const Encoding& encoding) {
 bool has_inlinee_metadata(const Function& function) {
   return std::ranges::any_of(Body(function.root()).inlinees, [](const Entry& inlinee) {
     return std::ranges::any_of(std::span(&inlinee, inlinee.size()),
-                               [](const Entry& entry) { return entry.kind >= Kind::checksum; });
+                               [](const Entry& entry) { return entry.kind() >= Kind::checksum; });
   });
 }
 

@@ -1,6 +1,7 @@
 #include "util/name_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <string>
@@ -15,12 +16,24 @@
 #include "util/prefetch.h"
 #include "util/string_sort.h"
 #include "util/strings.h"
+#include "util/words.h"
 
 namespace profmill {
 namespace {
 
 uint64_t hash_of(std::string_view text) {
   return XXH3_64bits(text.data(), text.size());
+}
+
+/// A poor hash, from a few places in the text, that takes no branch on its length.
+uint64_t sketch_of(std::string_view text) {
+  uint64_t sketch = text.size();
+  if (text.size() < sizeof sketch) [[unlikely]]
+    return hash_of(text);
+  const size_t last = text.size() - sizeof sketch;
+  for (const size_t offset : {last / 4, last / 2, last - last / 4, last})
+    sketch = std::rotl(sketch, 13) + word_at(&text[offset]);
+  return sketch ^ sketch >> 32;
 }
 
 }  // namespace
@@ -36,38 +49,77 @@ uint64_t md5_of(std::string_view bytes) {
   return low;
 }
 
+constexpr NameTable::Name NameTable::empty_name;
+
 NameTable::NameTable() {
-  static constexpr Name empty;
-  names_.push_back(&empty);
+  names_.push_back(&empty_name);
 }
 
 NameId NameTable::intern(std::string_view text) {
-  return find_or_add(text, false, hash_of(text));
+  return find_or_add(text, false, hash_of(text))->id;
 }
 
 NameId NameTable::intern_hash(uint64_t md5) {
   const std::string digits = std::to_string(md5);
-  return find_or_add(digits, true, hash_of(digits));
+  return find_or_add(digits, true, hash_of(digits))->id;
 }
 
 void NameTable::intern_all(std::span<const std::string_view> texts, std::span<NameId> ids) {
-  constexpr size_t group = 32;
-  for (size_t start = 0; start < texts.size(); start += group) {
-    const size_t size = std::min(group, texts.size() - start);
-    std::array<uint64_t, group> hashes{};
-    std::array<const Slot*, group> slots{};
-    for (size_t i = 0; i < size; ++i) {
-      hashes[i] = hash_of(texts[start + i]);
-      const Slots* const table = shards_[shard_of(hashes[i])].load(std::memory_order_acquire);
-      if (table != nullptr) __builtin_prefetch(slots[i] = &table->slots[hashes[i] & table->mask]);
+  // It grows with the table, so that a small profile does not pay for clearing a large one.
+  std::vector<Recent>& recent = storage_.local().recent;
+  const size_t wanted = std::bit_ceil(std::clamp<size_t>(2 * size(), 256, 32768));
+  if (recent.size() < wanted) recent.assign(wanted, {});
+  const auto bits = static_cast<unsigned>(std::countr_zero(recent.size()));
+
+  std::array<Lookup, lookups_at_once> group;
+  for (size_t start = 0; start < texts.size(); start += group.size()) {
+    const std::span<Lookup> lookups(group.data(), std::min(group.size(), texts.size() - start));
+    for (size_t i = start; Lookup& lookup : lookups) {
+      const uint64_t sketch = sketch_of(texts[i]);
+      lookup = {texts[i], &ids[i], sketch, &recent[spread(sketch, bits)]};
+      __builtin_prefetch(lookup.recent);
+      ++i;
     }
-    for (size_t i = 0; i < size; ++i) {
-      if (slots[i] != nullptr)
-        prefetch(slots[i]->name.load(std::memory_order_relaxed),
-                 sizeof(Name) + texts[start + i].size() + 32);
+    find_or_add_all(find_recent(lookups));
+  }
+}
+
+std::span<NameTable::Lookup> NameTable::find_recent(std::span<Lookup> lookups) {
+  constexpr size_t typical_size = 192;
+  for (const Lookup& lookup : lookups) prefetch(lookup.recent->name, typical_size);
+  size_t left = 0;
+  for (const Lookup& lookup : lookups) {
+    const auto [sketch, name] = *lookup.recent;
+    if (sketch == lookup.sketch && name->text() == lookup.text) {
+      *lookup.id = name->id;
+    } else {
+      lookups[left++] = lookup;
     }
-    for (size_t i = 0; i < size; ++i)
-      ids[start + i] = find_or_add(texts[start + i], false, hashes[i]);
+  }
+  return lookups.first(left);
+}
+
+void NameTable::find_or_add_all(std::span<const Lookup> lookups) {
+  struct Probe {
+    uint64_t hash;
+    const Slot* slot;
+  };
+  std::array<Probe, lookups_at_once> probes;
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    const uint64_t hash = hash_of(lookups[i].text);
+    const Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire);
+    probes[i] = {hash, table == nullptr ? nullptr : &table->slots[hash & table->mask]};
+    __builtin_prefetch(probes[i].slot);
+  }
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    if (probes[i].slot != nullptr)
+      prefetch(probes[i].slot->name.load(std::memory_order_relaxed),
+               sizeof(Name) + lookups[i].text.size() + 32);
+  }
+  for (size_t i = 0; const Lookup& lookup : lookups) {
+    const Name* const name = find_or_add(lookup.text, false, probes[i++].hash);
+    *lookup.recent = {lookup.sketch, name};
+    *lookup.id = name->id;
   }
 }
 
@@ -105,9 +157,10 @@ inline std::pair<const NameTable::Name*, NameTable::Slot*> NameTable::Slots::fin
   }
 }
 
-inline NameId NameTable::find_or_add(std::string_view text, bool is_hash, uint64_t hash) {
+inline const NameTable::Name* NameTable::find_or_add(std::string_view text, bool is_hash,
+                                                     uint64_t hash) {
   if (Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire)) {
-    if (const Name* const name = table->find(text, is_hash, hash).first) return name->id;
+    if (const Name* const name = table->find(text, is_hash, hash).first) return name;
   }
   return add(text, is_hash, hash);
 }
@@ -116,19 +169,19 @@ void NameTable::refuse_length(std::string_view text) {
   fail("the name {} is over the limit of 1 MiB", quote(text));
 }
 
-NameId NameTable::add(std::string_view text, bool is_hash, uint64_t hash) {
-  if (text.empty()) return NameId::empty;
+const NameTable::Name* NameTable::add(std::string_view text, bool is_hash, uint64_t hash) {
+  if (text.empty()) return &empty_name;
   check_length(text);
   Writer& writer = writers_[shard_of(hash)];
   const std::scoped_lock lock(writer.mutex);
   if (!writer.slots || 2 * writer.used > writer.slots->mask) grow(shard_of(hash));
   auto [name, slot] = writer.slots->find(text, is_hash, hash);
-  if (name != nullptr) return name->id;
+  if (name != nullptr) return name;
   name = store(text, is_hash);
   slot->hash = hash;
   slot->name.store(name, std::memory_order_release);
   ++writer.used;
-  return name->id;
+  return name;
 }
 
 void* NameTable::Storage::allocate(size_t size) {

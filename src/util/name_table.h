@@ -86,12 +86,27 @@ class NameTable {
     std::pair<const Name*, Slot*> find(std::string_view text, bool is_hash, uint64_t hash);
   };
 
-  /// One thread's names lie together, in the order in which it met them.
+  /// A name that one thread met lately. Inputs repeat their own and each other's names, and this
+  /// finds most of them without hashing them whole or visiting the shared slots.
+  struct Recent {
+    uint64_t sketch = 0;
+    const Name* name = &empty_name;
+  };
+
+  /// What one thread has to itself. Its names lie together, in the order in which it met them.
   struct Storage {
     std::vector<std::unique_ptr<char[]>> blocks;
     std::span<char> free;
+    std::vector<Recent> recent;
 
     void* allocate(size_t size);
+  };
+
+  struct Lookup {
+    std::string_view text;
+    NameId* id;
+    uint64_t sketch;
+    Recent* recent;
   };
 
   struct alignas(64) Writer {
@@ -100,12 +115,17 @@ class NameTable {
     std::unique_ptr<Slots> slots;
   };
 
+  static const Name empty_name;
+  static constexpr size_t lookups_at_once = 64;
   static constexpr unsigned shard_bits = 6;
   static size_t shard_of(uint64_t hash) { return hash >> (64 - shard_bits); }
 
   [[noreturn]] static void refuse_length(std::string_view text);
-  NameId find_or_add(std::string_view text, bool is_hash, uint64_t hash);
-  NameId add(std::string_view text, bool is_hash, uint64_t hash);
+  /// Returns those that are left.
+  static std::span<Lookup> find_recent(std::span<Lookup> lookups);
+  void find_or_add_all(std::span<const Lookup> lookups);
+  const Name* find_or_add(std::string_view text, bool is_hash, uint64_t hash);
+  const Name* add(std::string_view text, bool is_hash, uint64_t hash);
   void grow(size_t shard);
   const Name* store(std::string_view text, bool is_hash);
 

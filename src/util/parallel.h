@@ -12,6 +12,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include "util/prefetch.h"
+
 namespace profmill {
 
 /// The number of threads that the running job may use.
@@ -52,7 +54,9 @@ void for_each_index(size_t count, size_t grain, const Body& body) {
 template <class Items, class Body>
 void for_each_item(Items& items, const Body& body) {
   constexpr size_t grain = 32;
-  for_each_index(items.size(), grain, [&](size_t i) { body(items[i]); });
+  for_each_range(items.size(), grain, [&](size_t begin, size_t end) {
+    for (auto& item : fetched_ahead(std::span(items).subspan(begin, end - begin))) body(item);
+  });
 }
 
 /// Erases the items whose mark is not 0. Marks are bytes so that threads can set them.

@@ -49,6 +49,14 @@ inline std::string_view take_until(std::string_view& text, std::string_view sepa
   return part;
 }
 
+/// Removes and returns the leading bytes for which `holds` is true.
+template <class Predicate>
+std::string_view take_while(std::string_view& text, const Predicate& holds) {
+  const std::string_view start(text.begin(), std::ranges::find_if_not(text, holds));
+  text.remove_prefix(start.size());
+  return start;
+}
+
 /// The number that all of `text` spells, if it fits.
 template <class Number = uint64_t>
 std::optional<Number> parse_number(std::string_view text, int base = 10) {

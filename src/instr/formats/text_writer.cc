@@ -127,7 +127,7 @@ void write_text(const Profile& profile, io::Sink& sink) {
       batches.size(),
       [&](size_t i, Buffer& out) {
         TextWriter writer(*profile.names, targets, out);
-        for (const Function& function : batches[i]) {
+        for (const Function& function : fetched_ahead(batches[i])) {
           for (const Record& record : function.records) writer.write(function.name, record);
         }
       },

@@ -102,7 +102,8 @@ EncodedFunctions Encoder::encode_functions(std::span<const Function* const> func
   for_each_index(batches.size(), 1, [&](size_t batch) {
     Buffer out;
     std::vector<const Entry*> targets;
-    for (auto offset = offsets_of(batch).begin(); const Function* function : batches[batch]) {
+    for (auto offset = offsets_of(batch).begin();
+         const Function* function : fetched_ahead(batches[batch])) {
       *offset++ = out.size();
       out.append_uleb(function->head);
       write_key(*function, out);
@@ -151,8 +152,8 @@ void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targe
     if (line.location.line() > max_line_offset) [[unlikely]]
       refuse_offset(line.location, function.name);
     out.append_uleb(line.location.line(), uint64_t{line.location.discriminator()}, line.count,
-                    uint64_t{line.descendants});
-    if (line.descendants == 0) continue;
+                    uint64_t{line.descendants()});
+    if (line.descendants() == 0) continue;
     for (const Entry* target : targets_hottest_first(line, targets)) {
       write_name(target->name, out);
       out.append_uleb(target->count);

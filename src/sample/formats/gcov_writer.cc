@@ -115,7 +115,7 @@ class GcovWriter {
         batches.size(),
         [&](size_t i, Buffer& out) {
           std::vector<const Entry*> lines;
-          for (const Function& function : batches[i]) {
+          for (const Function& function : fetched_ahead(batches[i])) {
             out.append_u64(function.head);
             if (version_ == GcovVersion::v3) out.append_u64(function.timestamp);
             write_body(function.root(), lines, out);
@@ -128,7 +128,7 @@ class GcovWriter {
   static uint64_t words_in(std::span<const Function> functions) {
     uint64_t words = functions.size();
     for (const Function& function : functions) {
-      for (const Entry& entry : function.tree) words += entry.kind == Kind::target ? 5 : 4;
+      for (const Entry& entry : function.tree) words += entry.kind() == Kind::target ? 5U : 4U;
     }
     return words;
   }
@@ -160,7 +160,7 @@ class GcovWriter {
 
   void write_line(const Entry& line, Buffer& out) const {
     write_location(line.location, out);
-    write_size(line.descendants, out);
+    write_size(line.descendants(), out);
     out.append_u64(line.count);
     for (const Entry& target : children(line)) {
       out.append_u32(gcov::call_target_kind);

@@ -1,6 +1,7 @@
 // Cuts a stream of text into chunks at function headers, and joins what they parse to.
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -14,8 +15,6 @@
 namespace profmill::sample {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 struct Chunk {
   Buffer text;
   ParsedText parsed;
@@ -23,10 +22,19 @@ struct Chunk {
   std::string read_error;
 };
 
+/// 0 if there is none.
+size_t after_last_newline(std::string_view text) {
+  const void* const newline = memrchr(text.data(), '\n', text.size());
+  return newline == nullptr
+             ? 0
+             : static_cast<size_t>(static_cast<const char*>(newline) + 1 - text.data());
+}
+
 /// Where the last header starts, looking no further back than `searched`; 0 if there is none.
 size_t last_header(std::string_view text, size_t searched) {
-  for (size_t start = text.size(); start-- > std::max<size_t>(searched, 1);) {
-    if (text[start - 1] != '\n') continue;
+  for (size_t start = text.size(); start > std::max<size_t>(searched, 1);) {
+    start = after_last_newline(text.substr(0, start - 1));
+    if (start == 0) break;
     const char first = text[start];
     if (!is_blank(first) && first != '\n' && first != '#' && first != byte_order_mark.front())
       return start;
@@ -53,9 +61,8 @@ class Chunker {
     size_t line_start = 0;
     for (size_t searched = 0;; stream_.fill()) {
       const std::string_view text = stream_.buffered();
-      if (const size_t newline = text.substr(searched).rfind('\n'); newline != npos) {
-        line_start = searched + newline + 1;
-      }
+      if (const size_t start = after_last_newline(text.substr(searched)))
+        line_start = searched + start;
       // An endless line goes to the parser as it is, to be refused with its number.
       done_ = stream_.exhausted() || text.size() - line_start > longest_line;
       if (done_) return text.size();

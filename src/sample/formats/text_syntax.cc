@@ -14,13 +14,12 @@ constexpr size_t npos = std::string_view::npos;
 /// must be refused, not taken as part of a name.
 bool looks_numeric(std::string_view text) {
   return starts_like_count(text) && is_digit(text.back()) &&
-         text.find_first_not_of("0123456789.,_'eE+-") == npos;
+         (is_digits(text) || text.find_first_not_of("0123456789.,_'eE+-") == npos);
 }
 
 /// Whether `text` starts as an indented line does: `3: ` or `3.1: `.
 bool starts_with_location(std::string_view text) {
-  const size_t end = text.find_first_not_of("0123456789.");
-  return end != 0 && end != npos && text.substr(end).starts_with(": ");
+  return !take_while(text, is_in_location).empty() && text.starts_with(": ");
 }
 
 /// The position of the colon that ends the first name in `list`.
@@ -36,15 +35,25 @@ size_t find_count(std::string_view list) {
 
 }  // namespace
 
+std::optional<Location> try_take_location(std::string_view& text) {
+  uint32_t line = 0;
+  uint32_t discriminator = 0;
+  std::from_chars_result read = std::from_chars(text.begin(), text.end(), line);
+  if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == '.')
+    read = std::from_chars(read.ptr + 1, text.end(), discriminator);
+  if (read.ec != std::errc()) return std::nullopt;
+  text = {read.ptr, text.end()};
+  return Location(line, discriminator);
+}
+
 Location parse_location(std::string_view text) {
-  const size_t dot = text.find('.');
-  const auto line = parse_number<uint32_t>(text.substr(0, dot));
-  const auto discriminator = dot == npos ? 0 : parse_number<uint32_t>(text.substr(dot + 1));
-  if (!line || !discriminator) {
+  std::string_view rest = text;
+  const std::optional<Location> location = try_take_location(rest);
+  if (!location || !rest.empty()) {
     fail("expected a location, OFFSET or OFFSET.DISCRIMINATOR with 32 bits each, found {}",
          quote(text));
   }
-  return {*line, *discriminator};
+  return *location;
 }
 
 Header parse_header(std::string_view line) {

@@ -24,6 +24,9 @@ struct Header {
   uint64_t head = 0;
 };
 
+/// Removes `3` or `3.1` from the start of `text`, if one is there and fits.
+std::optional<Location> try_take_location(std::string_view& text);
+
 /// These throw Error, without a place, for text of another shape.
 
 Location parse_location(std::string_view text);
@@ -36,6 +39,10 @@ NamedCount take_named_count(std::string_view& list);
 inline bool starts_like_count(std::string_view text) {
   if (!consume(text, "-")) consume(text, "+");
   return !text.empty() && is_digit(text.front());
+}
+
+inline bool is_in_location(char c) {
+  return is_digit(c) || c == '.';
 }
 
 inline bool is_context(std::string_view name) {

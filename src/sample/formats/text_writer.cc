@@ -35,9 +35,9 @@ void require_fit_names(const Profile& profile) {
     require(profile.properties.contexts ? own.frame : own.header, function.name());
     for (const Frame& caller : function.callers) require(unfit(caller.name).frame, caller.name);
     for (const Entry& entry : std::span(function.tree).subspan(1)) {
-      if (!is_named(entry.kind)) continue;
+      if (!is_named(entry.kind())) continue;
       const UnfitPlaces places = unfit(entry.name);
-      require(entry.kind == Kind::function ? places.inlinee : places.target, entry.name);
+      require(entry.kind() == Kind::function ? places.inlinee : places.target, entry.name);
     }
   });
 }
@@ -161,7 +161,7 @@ void write_text(const Profile& profile, TextStyle style, io::Sink& sink) {
       batches.size(),
       [&](size_t i, Buffer& out) {
         TextWriter writer(profile, style, out);
-        for (const Function& function : batches[i]) writer.write(function);
+        for (const Function& function : fetched_ahead(batches[i])) writer.write(function);
       },
       sink);
 }

@@ -12,9 +12,9 @@ Entry* move_without_targets(const Entry& from, Entry* to) {
   const Entry* const end = &from + from.size();
   Entry* const moved = to++;
   *moved = from;
-  while (child != end && moved->kind != Kind::line) {
+  while (child != end && moved->kind() != Kind::line) {
     const Entry* const next = child + child->size();
-    if (child->descendants == 0) {
+    if (child->descendants() == 0) {
       *to++ = *child;
     } else {
       to = move_without_targets(*child, to);
@@ -28,11 +28,11 @@ Entry* move_without_targets(const Entry& from, Entry* to) {
 void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
   std::vector<const Entry*> targets;
   for (const Entry& child : children(function)) {
-    if (child.kind == Kind::function) {
+    if (child.kind() == Kind::function) {
       builder.open(child);
       copy_limited(child, most, builder);
       builder.close();
-    } else if (child.descendants > most) {
+    } else if (child.descendants() > most) {
       builder.open(child);
       for (const Entry* target : targets_hottest_first(child, targets).first(most))
         builder.add(*target);
@@ -47,7 +47,7 @@ void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
 
 void limit_call_targets(Profile& profile, size_t most) {
   const auto has_too_many = [&](const Entry& entry) {
-    return entry.kind == Kind::line && entry.descendants > most;
+    return entry.kind() == Kind::line && entry.descendants() > most;
   };
   rebuild(
       profile,

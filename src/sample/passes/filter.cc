@@ -16,7 +16,7 @@ uint64_t copy_without(const Entry& function, const Excluded& is_excluded, TreeBu
   uint64_t removed = 0;
   for (const Entry& child : children(function)) {
     if (is_excluded(child)) {
-      if (child.kind == Kind::function) removed = saturating_add(removed, child.count);
+      if (child.kind() == Kind::function) removed = saturating_add(removed, child.count);
       continue;
     }
     builder.open(child);
@@ -51,7 +51,8 @@ void remove_traces(Profile& profile, const NameFilter& filter) {
     return excluded[index_of(named.name)] != 0;
   };
   const auto is_excluded = [&](const Entry& entry) {
-    return (entry.kind == Kind::function || entry.kind == Kind::target) && has_excluded_name(entry);
+    return (entry.kind() == Kind::function || entry.kind() == Kind::target) &&
+           has_excluded_name(entry);
   };
 
   std::erase_if(profile.functions, [&](const Function& function) {

@@ -24,10 +24,10 @@ struct Excess {
   uint64_t add(const Entry& function) {
     uint64_t sum = 0;
     for (const Entry& child : children(function)) {
-      if (child.kind != Kind::line && child.kind != Kind::function) continue;
+      if (child.kind() != Kind::line && child.kind() != Kind::function) continue;
       largest_discriminator = std::max(largest_discriminator, child.location.discriminator());
       far_records += child.location.line() > max_line_offset ? 1U : 0U;
-      sum = saturating_add(sum, child.kind == Kind::line ? add_line(child) : add(child));
+      sum = saturating_add(sum, child.kind() == Kind::line ? add_line(child) : add(child));
     }
     other_totals += sum != function.count ? 1U : 0U;
     return sum;
@@ -45,7 +45,7 @@ Excess measure(const Profile& profile) {
   std::vector<Excess> parts(batches.size());
   for_each_index(batches.size(), 1, [&](size_t i) {
     Excess part;
-    for (const Function& function : batches[i]) {
+    for (const Function& function : fetched_ahead(batches[i])) {
       part.largest_count = std::max(part.largest_count, function.head);
       part.add(function.root());
     }
@@ -83,9 +83,9 @@ void fit_entries(Profile& profile, bool old_gcc, std::vector<std::string>& warni
   }
   rewrite_entries(profile, [&](Entry& entry) {
     // GCC 12 and older match an inlined call only at discriminator 0.
-    const uint32_t kept_bits = old_gcc && entry.kind == Kind::function ? 0 : line_bits;
+    const uint32_t kept_bits = old_gcc && entry.kind() == Kind::function ? 0 : line_bits;
     entry.location = {entry.location.line(), entry.location.discriminator() & kept_bits};
-    return entry.kind <= Kind::function && entry.location.line() <= max_line_offset;
+    return entry.kind() <= Kind::function && entry.location.line() <= max_line_offset;
   });
 }
 

@@ -60,7 +60,7 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
     caller.account.rank = own_rank;
     builder.open({Kind::function, location, callee->name(), callee->samples()});
     for (const Entry& child : children(callee->root())) {
-      if (child.kind != Kind::attributes) builder.add_subtree(child);
+      if (child.kind() != Kind::attributes) builder.add_subtree(child);
     }
     if (const uint64_t attributes = metadata(callee->root(), Kind::attributes) | added_attributes) {
       builder.add({Kind::attributes, {}, {}, attributes});
@@ -68,7 +68,7 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
     builder.close();
   }
   for (const Entry& child : children(caller.root())) {
-    if (child.kind == Kind::line) {
+    if (child.kind() == Kind::line) {
       total -= std::min<Uint128>(total, copy_without_calls(child, callees, builder));
     } else {
       builder.add_subtree(child);
@@ -91,7 +91,7 @@ void flatten_into(const Entry& function, const Function& owner, TreeBuilder& bui
   }
   builder.open({Kind::function, {}, function.name, function.count});
   for (const Entry& child : children(function)) {
-    if (child.kind != Kind::function) {
+    if (child.kind() != Kind::function) {
       builder.add_subtree(child);
       continue;
     }

@@ -13,7 +13,7 @@ std::unordered_map<NameId, uint64_t> checksums_of(const Profile& profile) {
   std::unordered_map<NameId, uint64_t> checksums;
   for (const Function& function : profile.functions) {
     for (const Entry& entry : function.tree) {
-      if (entry.kind == Kind::function)
+      if (entry.kind() == Kind::function)
         checksums.emplace(entry.name, metadata(entry, Kind::checksum));
     }
   }

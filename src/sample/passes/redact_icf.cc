@@ -16,16 +16,16 @@ namespace {
 using Signature = std::vector<uint64_t>;
 
 void sign_entry(const Entry& entry, Signature& out) {
-  out.insert(out.end(), {static_cast<uint64_t>(entry.kind) << 32 | entry.descendants,
+  out.insert(out.end(), {static_cast<uint64_t>(entry.kind()) << 32 | entry.descendants(),
                          uint64_t{entry.location.line()} << 32 | entry.location.discriminator(),
-                         entry.count, entry.kind == Kind::function ? 0 : index_of(entry.name)});
+                         entry.count, entry.kind() == Kind::function ? 0 : index_of(entry.name)});
 }
 
 void sign_children(const Entry& parent, Signature& out) {
   // Names decide the order of inlinees at one location, so that order must not count either.
   std::vector<Signature> inlinees;
   for (const Entry& child : children(parent)) {
-    Signature& signature = child.kind == Kind::function ? inlinees.emplace_back() : out;
+    Signature& signature = child.kind() == Kind::function ? inlinees.emplace_back() : out;
     sign_entry(child, signature);
     sign_children(child, signature);
   }
