@@ -282,6 +282,8 @@ struct Job {
   std::optional<uint64_t> max_memory;
   /// Only plans: the ledgers list the inputs and outputs, and nothing is written.
   bool dry_run = false;
+  /// The process exits after this job, so a merge's result is not freed piece by piece.
+  bool ends_process = false;
 
   bool is_shard() const { return sharding && sharding->index; }
 };

@@ -121,6 +121,7 @@ Exit run_job(const Settings& settings) {
 }
 
 Exit merge_command(Settings& settings) {
+  settings.job.ends_process = true;
   return run_job(settings);
 }
 

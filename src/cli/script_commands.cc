@@ -20,6 +20,7 @@ Job text_filter_job(const Settings& settings) {
   Job job = settings.job;
   job.inputs = {{.path = settings.script_input, .source = ""}};
   job.output = job.output.value_or(std::string(io::standard_stream));
+  job.ends_process = true;
   job.reading.kind = ProfileKind::sample;
   job.reading.accept_empty = true;
   job.gates.allow_empty = true;

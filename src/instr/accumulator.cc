@@ -1,6 +1,7 @@
 #include "instr/accumulator.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -48,34 +49,69 @@ void Accumulator::join_properties(const Properties& theirs, const std::string& p
   }
 }
 
+Accumulator::Idle Accumulator::Idle::of(const RecordView& record, const Origin& origin) {
+  return {record.hash, record.counters.size(), record.site_counts,
+          origin.source.value_or(std::numeric_limits<uint32_t>::max())};
+}
+
+std::vector<Accumulator::Part::Place> Accumulator::Functions::news_in(const Part& part,
+                                                                      size_t shard) const {
+  const std::vector<Part::Place>& places = part.records_by_shard[shard];
+  std::vector<Part::Place> news;
+  for (size_t i = 0; i < places.size(); ++i) {
+    const Part::Place& soon = places[std::min(i + 8, places.size() - 1)];
+    prefetch(&by_name[soon.slot], sizeof(Slot));
+    part.dump.lists[soon.list].prefetch_head(soon.record);
+
+    const Part::Place& place = places[i];
+    if (!part.is_idle(place) || by_name[place.slot].idle != Idle::of(part[place], part.origin))
+      news.push_back(place);
+  }
+  return news;
+}
+
+/// Files list names in the order of their hashes, so each function is a cache miss. The next few
+/// are fetched step by step: the function, its records, and the counts of the one that matches.
+void Accumulator::Functions::fetch_ahead(const Part& part,
+                                         std::span<const Part::Place> next) const {
+  const auto ahead = [&](size_t turns) { return next[std::min(turns, next.size() - 1)]; };
+  prefetch(by_name[ahead(12).slot].function, sizeof(Function));
+  if (const Function* const function = by_name[ahead(8).slot].function) prefetch_records(*function);
+  const Function* const function = by_name[ahead(4).slot].function;
+  if (function == nullptr) return;
+  const RecordView theirs = part[ahead(4)];
+  prefetch(theirs.counters.data(), theirs.counters.size_bytes());
+  const auto ours = std::ranges::lower_bound(function->records, theirs.hash, {}, &Record::hash);
+  if (ours == function->records.end()) return;
+  prefetch(ours->counters.data(), theirs.counters.size_bytes());
+  prefetch(ours->values.data(), theirs.values.size_bytes());
+  prefetch(ours->site_sizes.data(), theirs.site_sizes.size_bytes());
+}
+
 void Accumulator::fold(const Part& part, size_t shard) {
   auto& [by_source, merger] = shards_[shard];
   const Origin& origin = part.origin;
-  auto& [all, by_name] = by_source[sources_apart_ ? origin.source.value_or(0) : 0];
-  by_name.resize(result_.names->size() / shards_.size() + 1);
-  const std::vector<Part::Place>& places = part.records_by_shard[shard];
-  for (size_t i = 0; i < places.size(); ++i) {
-    // Files list names in the order of their hashes, so each function is a cache miss: first its
-    // record is fetched ahead, and then the counters that it points to.
-    if (i + 16 < places.size()) prefetch(by_name[places[i + 16].slot], sizeof(Function));
-    if (const Function* const soon =
-            i + 8 < places.size() ? by_name[places[i + 8].slot] : nullptr) {
-      prefetch(soon->records.front().counters.data(), 8 * soon->records.front().counters.size(),
-               128);
+  Functions& functions = by_source[sources_apart_ ? origin.source.value_or(0) : 0];
+  functions.by_name.resize(result_.names->size() / shards_.size() + 1);
+  const std::vector<Part::Place> news = functions.news_in(part, shard);
+  for (const Part::Place& place : news) {
+    functions.fetch_ahead(part, {&place, news.data() + news.size()});
+    Slot& slot = functions.by_name[place.slot];
+    if (slot.function == nullptr) {
+      slot.function = &functions.all.emplace_back(
+          Function{.name = part.dump.lists[place.list].name(place.record),
+                   .account = {.first_input = origin.position}});
     }
-
-    const auto [list, index, slot_number] = places[i];
-    const RecordList& records = part.dump.lists[list];
-    Function*& slot = by_name[slot_number];
-    if (slot == nullptr)
-      slot = &all.emplace_back(
-          Function{.name = records.name(index), .account = {.first_input = origin.position}});
-    Function& function = *slot;
-    const RecordView record = records[index];
+    Account& account = slot.function->account;
+    const uint64_t conflicts = account.incidents.conflicts.records;
+    const RecordView record = part[place];
     const Measure given = measure_of(record);
-    if (!merger.add(function, record, given, origin.weight) || !origin.source) continue;
-    function.account.credit({*origin.source, saturate(Uint128{given.samples} * origin.weight),
-                             saturate(Uint128{given.calls} * origin.weight)});
+    if (!merger.add(*slot.function, record, given, origin.weight)) continue;
+    if (part.is_idle(place) && account.incidents.conflicts.records == conflicts)
+      slot.idle = Idle::of(record, origin);
+    if (!origin.source) continue;
+    account.credit({*origin.source, saturate(Uint128{given.samples} * origin.weight),
+                    saturate(Uint128{given.calls} * origin.weight)});
   }
 }
 

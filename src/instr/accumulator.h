@@ -26,6 +26,9 @@ class Accumulator {
     Dump dump;
     Origin origin;
     std::vector<std::vector<Place>> records_by_shard;
+
+    RecordView operator[](const Place& place) const { return dump.lists[place.list][place.record]; }
+    bool is_idle(const Place& place) const { return dump.lists[place.list].is_idle(place.record); }
   };
 
   Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart);
@@ -37,10 +40,32 @@ class Accumulator {
   Profile finish(std::vector<std::string>& warnings) &&;
 
  private:
+  /// All that an idle record says. Most functions are idle in most inputs, and saying the same
+  /// again changes nothing.
+  struct Idle {
+    uint64_t hash = 0;
+    size_t counters = 0;
+    std::array<uint32_t, value_kinds> site_counts{};
+    uint32_t source = 0;
+
+    static Idle of(const RecordView& record, const Origin& origin);
+    bool operator==(const Idle&) const = default;
+  };
+
+  struct Slot {
+    Function* function = nullptr;
+    /// The last one that was added without a conflict.
+    Idle idle;
+  };
+
   /// Name ids are dense, so a plain array finds a function.
   struct Functions {
     std::deque<Function> all;
-    std::vector<Function*> by_name;
+    std::vector<Slot> by_name;
+
+    /// The shard's records, without the idle ones that are known.
+    std::vector<Part::Place> news_in(const Part& part, size_t shard) const;
+    void fetch_ahead(const Part& part, std::span<const Part::Place> next) const;
   };
 
   struct Shard {

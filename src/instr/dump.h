@@ -11,6 +11,7 @@
 #include <boost/container/vector.hpp>
 
 #include "instr/profile.h"
+#include "util/prefetch.h"
 
 namespace profmill::instr {
 
@@ -26,15 +27,28 @@ class RecordList {
   std::vector<ValueCount> values;
   std::array<uint32_t, value_kinds> site_counts{};
 
-  void reserve(size_t records) { heads_.reserve(records + 1); }
+  void reserve(size_t records) {
+    heads_.reserve(records + 1);
+    keys_.reserve(records);
+  }
 
   void end_record(NameId name, uint64_t hash) {
-    heads_.push_back({name, std::exchange(site_counts, {}), hash, counters.size(), bitmaps.size(),
+    const Head& before = heads_.back();
+    uint64_t any_count = 0;
+    for (size_t i = before.counters_end; i < counters.size(); ++i) any_count |= counters[i];
+    keys_.push_back({name, any_count == 0 && bitmaps.size() == before.bitmaps_end &&
+                               values.size() == before.values_end});
+    heads_.push_back({std::exchange(site_counts, {}), hash, counters.size(), bitmaps.size(),
                       site_sizes.size(), values.size()});
   }
 
-  size_t size() const { return heads_.size() - 1; }
-  NameId name(size_t i) const { return heads_[i + 1].name; }
+  size_t size() const { return keys_.size(); }
+  NameId name(size_t i) const { return keys_[i].name; }
+
+  /// Whether the record has counted nothing.
+  bool is_idle(size_t i) const { return keys_[i].is_idle; }
+
+  void prefetch_head(size_t i) const { prefetch(&heads_[i], 2 * sizeof(Head)); }
 
   RecordView operator[](size_t i) const {
     const Head& before = heads_[i];
@@ -48,8 +62,12 @@ class RecordList {
   }
 
  private:
-  struct Head {
+  struct Key {
     NameId name = NameId::empty;
+    bool is_idle = false;
+  };
+
+  struct Head {
     std::array<uint32_t, value_kinds> site_counts{};
     uint64_t hash = 0;
     size_t counters_end = 0;
@@ -58,6 +76,7 @@ class RecordList {
     size_t values_end = 0;
   };
 
+  std::vector<Key> keys_;
   /// After one that stands for the start of the arrays.
   std::vector<Head> heads_ = std::vector<Head>(1);
 };

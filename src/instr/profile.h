@@ -14,6 +14,7 @@
 #include "profile/label.h"
 #include "util/counts.h"
 #include "util/name_table.h"
+#include "util/prefetch.h"
 
 namespace profmill::instr {
 
@@ -101,6 +102,16 @@ struct Function {
 };
 
 static_assert(std::is_nothrow_move_constructible_v<Function>);
+
+/// The first of two steps, since the records say where the counters are.
+inline void prefetch_records(const Function& function) {
+  prefetch(function.records.data(), function.records.size() * sizeof(Record), 1024);
+}
+
+inline void prefetch_contents(const Function& function) {
+  for (const Record& record : function.records)
+    prefetch(record.counters.data(), 8 * record.counters.size());
+}
 
 /// Its samples are the sum of its counters.
 Measure measure_of(const Function& function);

@@ -173,6 +173,11 @@ void CompressingSink::write(std::string_view bytes) {
   }
 }
 
+void CompressingSink::write_header_last(size_t header_size, const WriteBody& write_body) {
+  if (codec_ == Codec::none) return next_.write_header_last(header_size, write_body);
+  Sink::write_header_last(header_size, write_body);
+}
+
 void CompressingSink::finish() {
   if (codec_ != Codec::none && (pending_.size() > 0 || !wrote_frame_)) write_frames();
 }

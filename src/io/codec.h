@@ -35,6 +35,7 @@ class CompressingSink : public Sink {
   CompressingSink(Codec codec, Sink& next) : codec_(codec), next_(next) {}
 
   void write(std::string_view bytes) override;
+  void write_header_last(size_t header_size, const WriteBody& write_body) override;
 
   /// Writes the last frames.
   void finish();

@@ -27,7 +27,12 @@ bool InputStream::fill(size_t bytes) {
   drop_consumed();
   // One byte more than is expected finds the end without a larger buffer.
   const uint64_t expected = source_->size_hint();
-  if (expected > size_read_) bytes = std::min(bytes, expected - size_read_ + 1);
+  if (expected > size_read_) {
+    const uint64_t rest = expected - size_read_ + 1;
+    // Binary profiles are taken whole, and room for that now spares a copy then.
+    if (size_read_ == buffer_.size() && rest <= 4 * bytes) buffer_.spare(rest);
+    bytes = std::min(bytes, rest);
+  }
 
   char* const to = buffer_.spare(bytes);
   size_t filled = 0;

@@ -55,6 +55,14 @@ void OutputFile::write(std::string_view bytes) {
   if (!write_all(file_, bytes)) fail_to("write");
 }
 
+void OutputFile::write_header_last(size_t header_size, const WriteBody& write_body) {
+  if (!is_regular()) return Sink::write_header_last(header_size, write_body);
+  write(std::string(header_size, '\0'));
+  const Buffer header = write_body(*this);
+  if (lseek(file_.get(), 0, SEEK_SET) != 0) fail_to("write");
+  write(header.view());
+}
+
 void OutputFile::commit() {
   if (close(file_.release()) != 0) fail_to("write");
   if (temporary_ && !temporary_->replace_target()) fail_to("replace");

@@ -17,6 +17,7 @@ class OutputFile : public Sink {
   explicit OutputFile(std::string path);
 
   void write(std::string_view bytes) override;
+  void write_header_last(size_t header_size, const WriteBody& write_body) override;
   void commit();
 
   /// Whether it is a file of its own, and no stream or device.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "io/sink.h"
 #include "util/buffer.h"
@@ -10,6 +12,9 @@ namespace profmill::io {
 
 /// Calls `encode(i, buffer)` for each i in [0, parts) in parallel, and writes the buffers in order.
 /// If several calls throw Error, the earliest part's is the one rethrown.
-void write_in_order(size_t parts, const std::function<void(size_t, Buffer&)>& encode, Sink& sink);
+/// Returns where each part starts, counted from the first.
+std::vector<uint64_t> write_in_order(size_t parts,
+                                     const std::function<void(size_t, Buffer&)>& encode,
+                                     Sink& sink);
 
 }  // namespace profmill::io

@@ -42,6 +42,8 @@ struct Measure {
   uint64_t call_targets = 0;
   /// The sum of the call targets' counts.
   uint64_t calls = 0;
+
+  bool operator==(const Measure&) const = default;
 };
 
 struct Contribution {
@@ -58,14 +60,21 @@ struct Account {
 
   /// By rising source.
   Contributions contributions;
-  /// As of the last `settle`. Until the first, only `calls` is kept up.
+  /// As of the last `settle`. Until the first, it may be wrong unless `is_measured`, though `calls`
+  /// is kept up for the contributions.
   Measure measure;
+  bool is_measured = false;
   /// The position of the earliest input that had the function.
   uint32_t first_input = 0;
   /// Its place before the first pass, from 0, by which the ledger knows it.
   uint32_t rank = unranked;
   /// Those that the ledger has not collected yet.
   Incidents incidents;
+
+  void set_measure(const Measure& exact) {
+    measure = exact;
+    is_measured = true;
+  }
 
   /// Starts the account of a function that was just read.
   void open(const Origin& origin, const Measure& given);

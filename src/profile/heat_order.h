@@ -19,8 +19,9 @@ void sort_by_heat(std::vector<Function>& functions, const SamplesOf& samples_of,
     Function* function;
   };
   std::vector<Handle> order(functions.size());
-  for_each_index(order.size(), 1024,
-                 [&](size_t i) { order[i] = {samples_of(functions[i]), &functions[i]}; });
+  for_each_item(functions, [&](Function& function) {
+    order[static_cast<size_t>(&function - functions.data())] = {samples_of(function), &function};
+  });
   const auto hotter = [&](const Handle& a, const Handle& b) {
     return a.samples != b.samples ? a.samples > b.samples : less(*a.function, *b.function);
   };

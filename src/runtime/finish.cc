@@ -114,6 +114,11 @@ void finish(Profile& profile, ProfileKind kind, Provenance& from, const JobConte
 void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger) {
   std::visit([&](auto& of_kind) { finish(of_kind, kind_of(profile), from, context, ledger); },
              profile);
+  if (context.job.ends_process && !context.job.batch) {
+    // Still reachable, so that leak checkers keep quiet.
+    [[gnu::used]] static const AnyProfile* left_to_the_system = nullptr;
+    left_to_the_system = new AnyProfile(std::move(profile));
+  }
 }
 
 }  // namespace profmill

@@ -47,13 +47,6 @@ std::optional<Format> format_of_name(std::string_view path) {
   return std::nullopt;
 }
 
-class CountingSink : public io::Sink {
- public:
-  void write(std::string_view bytes) override { size += bytes.size(); }
-
-  uint64_t size = 0;
-};
-
 template <class Profile>
 void encode(const Profile& profile, const Destination& to, io::Sink& sink) {
   io::CompressingSink compressed(to.codec, sink);
@@ -146,7 +139,7 @@ void write_output(const instr::Profile& profile, const Destination& to) {
 }
 
 uint64_t output_size(AnyProfile profile, const Destination& to) {
-  CountingSink sink;
+  io::CountingSink sink;
   std::visit(
       [&](auto& of_kind) {
         std::vector<std::string> ignored;
@@ -154,7 +147,7 @@ uint64_t output_size(AnyProfile profile, const Destination& to) {
         encode(of_kind, to, sink);
       },
       profile);
-  return sink.size;
+  return sink.size();
 }
 
 }  // namespace profmill

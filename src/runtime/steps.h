@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -32,6 +33,17 @@ Accounts settled_accounts_of(Profile& profile) {
   return accounts_of(profile);
 }
 
+/// The same for a profile that no pass has edited yet.
+template <class Profile>
+Accounts opening_accounts_of(Profile& profile) {
+  for_each_index(profile.functions.size(), 256, [&](size_t i) {
+    Account& account = profile.functions[i].account;
+    assert(!account.is_measured || account.measure == measure_of(profile.functions[i]));
+    account.settle(account.is_measured ? account.measure : measure_of(profile.functions[i]));
+  });
+  return accounts_of(profile);
+}
+
 /// The profile's functions must be hottest first, and each pass must leave them so. Names of steps
 /// must be literals.
 template <class Profile>
@@ -40,7 +52,7 @@ class Steps {
   Steps(Profile& profile, const JobContext& context, Ledger& ledger)
       : profile_(profile),
         context_(context),
-        books_(ledger, *profile.names, labels(), settled_accounts_of(profile)) {}
+        books_(ledger, *profile.names, labels(), opening_accounts_of(profile)) {}
 
   /// A pass that only drops whole functions, or settles the accounts itself.
   template <class Pass>

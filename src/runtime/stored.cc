@@ -31,8 +31,11 @@ auto fields(Value& value) {
   } else if constexpr (Is<Value, GcovExtras, instr::Profile, PartialMerge>) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
-  } else if constexpr (Is<Value, InputRecord, SourceRecord, Account, Function, Module, Profile>) {
+  } else if constexpr (Is<Value, InputRecord, SourceRecord, Function, Module, Profile>) {
     auto& [a, b, c, d, e] = value;
+    return std::tie(a, b, c, d, e);
+  } else if constexpr (Is<Value, Account>) {
+    auto& [a, b, is_measured, c, d, e] = value;  // what is read back is measured again
     return std::tie(a, b, c, d, e);
   } else if constexpr (Is<Value, Step, Fate, instr::Record>) {
     auto& [a, b, c, d, e, f] = value;

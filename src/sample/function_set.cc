@@ -79,8 +79,11 @@ void FunctionSet::add(Function function) {
     known->timestamp = function.timestamp;
   }
   known->account.absorb(function.account);
-  known->account.measure.calls =
-      saturating_add(known->account.measure.calls, function.account.measure.calls);
+  // Keeping the measure up here spares a walk over the whole result, when it has left the cache.
+  const Measure& before = known->account.measure;
+  known->account.measure = {known->samples(), before.call_targets + merger_.new_targets(),
+                            saturating_add(before.calls, function.account.measure.calls)};
+  known->account.is_measured &= function.account.is_measured && incidents.conflicts.records == 0;
 }
 
 std::vector<Function> FunctionSet::take() && {

@@ -124,21 +124,26 @@ std::vector<NameId> used_names(const Profile& profile) {
 }
 
 Inventory inventory_of(const Profile& profile) {
-  std::vector<std::atomic<bool>> used(profile.names->size());
-  const auto mark = [&](NameId name) {
+  // The last flag takes the entries without a name, which spares a branch on each entry's kind.
+  const size_t no_name = profile.names->size();
+  std::vector<std::atomic<bool>> used(no_name + 1);
+  const auto mark = [flags = used.data()](size_t name) {
     // Reading first keeps the cache lines shared between threads.
-    std::atomic<bool>& flag = used[index_of(name)];
-    if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
+    if (!flags[name].load(std::memory_order_relaxed))
+      flags[name].store(true, std::memory_order_relaxed);
   };
   std::atomic<uint32_t> kinds = 0;
   for_each_item(profile.functions, [&](const Function& function) {
-    for_each_name(function, mark);
+    for (const Frame& caller : function.callers) mark(index_of(caller.name));
     uint32_t own = 0;
-    for (const Entry& entry : function.tree) own |= 1U << static_cast<unsigned>(entry.kind());
+    for (const Entry& entry : function.tree) {
+      mark(index_of(entry.name) + no_name * static_cast<size_t>(!is_named(entry.kind())));
+      own |= 1U << static_cast<unsigned>(entry.kind());
+    }
     if ((own & ~kinds) != 0) kinds |= own;
   });
   std::vector<NameId> names;
-  for (size_t i = 0; i < used.size(); ++i) {
+  for (size_t i = 0; i < no_name; ++i) {
     if (used[i].load(std::memory_order_relaxed)) names.push_back(static_cast<NameId>(i));
   }
   profile.names->sort(names);

@@ -79,6 +79,7 @@ void mask_discriminators(Profile& profile, unsigned bits);
 template <class NewCount>
 void scale_counts(Function& function, const NewCount& new_count) {
   bool& saturated = function.account.incidents.saturated;
+  function.account.is_measured = false;
   function.head = new_count(function.head, saturated);
   for (Entry& entry : function.tree) {
     if (entry.kind() < Kind::checksum) entry.count = new_count(entry.count, saturated);

@@ -14,18 +14,30 @@ struct LineCounts {
   uint64_t largest = 0;
 
   void add(const Function& function) {
-    const Entry* const end = function.tree.data() + function.tree.size();
-
-    for (const Entry* entry = &function.root() + 1; entry != end; ++entry) {
-      if (entry->kind() == Kind::line) {
-        ++lines;
-        largest = std::max(largest, entry->count);
-        if (entry->count != 0) non_zero.push_back(entry->count);
-      } else if (entry->kind() == Kind::function &&
-                 (metadata(*entry, Kind::attributes) & duplicated_in_base) != 0) {
-        entry += entry->descendants();
+    const Tree& tree = function.tree;
+    const bool has_attributes =
+        std::ranges::find(tree, Kind::attributes, &Entry::kind) != tree.end();
+    // Lines and inlinees alternate at random, so each count is stored and only some are kept.
+    size_t kept = non_zero.size();
+    non_zero.resize(kept + tree.size());
+    uint64_t own_lines = 0;
+    uint64_t own_largest = largest;
+    for (size_t i = 1; i < tree.size(); ++i) {
+      const Entry& entry = tree[i];
+      const auto is_line = static_cast<uint64_t>(entry.kind() == Kind::line);
+      const uint64_t count = is_line * entry.count;
+      own_lines += is_line;
+      own_largest = std::max(own_largest, count);
+      non_zero[kept] = count;
+      kept += static_cast<size_t>(count != 0);
+      if (has_attributes && entry.kind() == Kind::function &&
+          (metadata(entry, Kind::attributes) & duplicated_in_base) != 0) {
+        i += entry.descendants();
       }
     }
+    non_zero.resize(kept);
+    lines += own_lines;
+    largest = own_largest;
   }
 };
 

@@ -56,7 +56,7 @@ enum class Kind : uint8_t {
 };
 
 inline bool is_named(Kind kind) {
-  return kind != Kind::line && kind < Kind::checksum;
+  return kind >= Kind::target && kind <= Kind::vtable;
 }
 
 /// Attribute bits.

@@ -7,7 +7,7 @@
 
 namespace profmill::sample {
 
-Measure measure_of(const Tree& tree) {
+Measure measure_of(std::span<const Entry> tree) {
   Measure measure{.samples = tree.front().count};
   for (const Entry& entry : tree) {
     if (entry.kind() != Kind::target) [[likely]]
@@ -27,7 +27,7 @@ Tree TreeBuilder::finish(Account& account) {
   check_tree_size(entries_.size());
   while (!open_.empty()) close();
   account.incidents.add(std::exchange(incidents_, {}));
-  account.measure = measure_of(entries_);
+  account.set_measure(measure_of(entries_));
   Tree tree = entries_;  // a copy has no slack, and the builder keeps its warm buffer
   entries_.clear();
   return tree;

@@ -9,7 +9,7 @@
 
 namespace profmill::sample {
 
-Measure measure_of(const Tree& tree);
+Measure measure_of(std::span<const Entry> tree);
 
 /// Builds trees from entries in pre-order. Siblings may come in any order, and repeats add up.
 class TreeBuilder {

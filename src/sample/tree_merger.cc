@@ -47,6 +47,15 @@ bool TreeMerger::add(Tree& tree, size_t root, const Entry& from, Incidents& inci
   return accepted;
 }
 
+uint64_t TreeMerger::new_targets() const {
+  uint64_t targets = 0;
+  for (const Insertion& insertion : insertions_) {
+    targets += static_cast<uint64_t>(std::ranges::count(
+        std::span(insertion.subtree, insertion.subtree->size()), Kind::target, &Entry::kind));
+  }
+  return targets;
+}
+
 bool TreeMerger::conflicts(const Entry& into, const Entry& from) {
   if (!has_checksums_ || into.kind() != Kind::function) return false;
   const uint64_t ours = metadata(into, Kind::checksum);

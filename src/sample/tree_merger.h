@@ -28,6 +28,9 @@ class TreeMerger {
   /// conflicting checksum is left out; if that is `from` itself, the result is false.
   bool add(Tree& tree, size_t root, const Entry& from, Incidents& incidents);
 
+  /// How many call targets the last `add` that succeeded has inserted.
+  uint64_t new_targets() const;
+
   /// Saves looking for conflicts, for a caller who knows that there are no checksums.
   void expect_checksums(bool any) { has_checksums_ = any; }
 

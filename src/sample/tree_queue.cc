@@ -53,7 +53,7 @@ void TreeQueue::build(std::span<Entry> entries, Function& function) {
   find_subtrees(entries);
   if (misplaced_.empty()) {
     function.tree.assign(entries.begin(), entries.end());
-    function.account.measure = measure_of(function.tree);
+    function.account.set_measure(measure_of(entries));
   } else {
     rebuild(entries.front());
     function.tree = builder_.finish(function.account);

@@ -60,6 +60,21 @@ class Buffer {
     commit(static_cast<size_t>(end - start));
   }
 
+  /// Leaves a place for a number that is known only once more has been appended.
+  size_t leave_uleb() {
+    append('\0');
+    return size_ - 1;
+  }
+  void fill_uleb(size_t place, uint64_t value) {
+    if (value >= 0x80) [[unlikely]] {
+      const size_t extra = static_cast<size_t>(std::bit_width(value) - 1) / 7;
+      char* const end = spare(extra);
+      std::copy_backward(&data_[place + 1], end, end + extra);
+      commit(extra);
+    }
+    put_uleb(&data_[place], value);
+  }
+
   /// The size as ULEB128, and the bytes.
   void append_string(std::string_view bytes) {
     append_uleb(bytes.size());

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "util/fail.h"
+#include "util/prefetch.h"
 
 namespace profmill {
 
@@ -32,16 +33,21 @@ class ByteCursor {
     return {next_ - size, size};
   }
 
+  /// For a walk that hops from one length to the next, and would wait for memory at each.
+  void prefetch_ahead() const {
+    constexpr size_t distance = 2048;
+    constexpr size_t typical_hop = 256;
+    if (remaining() >= distance + typical_hop) prefetch(next_ + distance, typical_hop);
+  }
+
   void skip_zeros() {
     while (!at_end() && *next_ == '\0') ++next_;
   }
 
   /// The next `size` bytes as a cursor of their own, which reports the same offsets.
   ByteCursor slice(uint64_t size, const char* field) {
-    ByteCursor part = *this;
-    bytes(size, field);
-    part.end_ = next_;
-    return part;
+    const size_t start = offset();
+    return ByteCursor(bytes(size, field), region_, start);
   }
 
   uint16_t u16(const char* field) { return stored<uint16_t>(field); }

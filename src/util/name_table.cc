@@ -196,9 +196,7 @@ void* NameTable::Storage::allocate(size_t size) {
 
 const NameTable::Name* NameTable::store(std::string_view text, bool is_hash) {
   auto* const name = new (storage_.local().allocate(sizeof(Name) + text.size()))
-      Name{.length = static_cast<uint32_t>(text.size()),
-           .is_hash = is_hash,
-           .has_nul = text.find('\0') != std::string_view::npos};
+      Name{.length = static_cast<uint32_t>(text.size()), .is_hash = is_hash};
   std::ranges::copy(text, reinterpret_cast<char*>(name + 1));
   name->id = static_cast<NameId>(names_.push_back(name) - names_.begin());
   return name;

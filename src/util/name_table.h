@@ -47,7 +47,7 @@ class NameTable {
   /// The name's bytes; for a hash, its decimal digits.
   std::string_view text(NameId name) const { return names_[index_of(name)]->text(); }
   bool is_hash(NameId name) const { return names_[index_of(name)]->is_hash; }
-  bool has_nul(NameId name) const { return names_[index_of(name)]->has_nul; }
+
   uint64_t md5(NameId name) const;
 
   /// Hashes come first, by value; then the others, bytewise.
@@ -63,7 +63,6 @@ class NameTable {
     NameId id = NameId::empty;
     uint32_t length = 0;
     bool is_hash = false;
-    bool has_nul = false;
 
     std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
   };

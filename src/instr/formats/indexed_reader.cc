@@ -111,6 +111,7 @@ class IndexedReader {
     items.reserve(chains.plausible(count, 24, "the number of names"));
     while (items.size() < count) {
       for (uint16_t left = chains.u16("a chain"); left > 0; --left) {
+        chains.prefetch_ahead();
         chains.u64("a name's hash");
         const uint64_t name_size = chains.u64("a name's size");
         const uint64_t data_size = chains.u64("a record's size");
@@ -130,26 +131,32 @@ class IndexedReader {
     size_t bytes = 0;
     for (const Item& item : items) bytes += item.data.size();
     records.counters.reserve(bytes / 8);
-    std::vector<std::string_view> texts(items.size());
-    std::ranges::transform(items, texts.begin(), &Item::name);
-    std::vector<NameId> ids(items.size());
-    names_.intern_all(texts, ids);
-    for (auto id = ids.begin(); const Item& item : items) {
-      ByteCursor in(item.data, {}, static_cast<uint64_t>(item.data.begin() - file_.rest().begin()));
-      const NameId name = *id++;
-      while (!in.at_end()) {
-        const uint64_t hash = in.u64("a function's hash");
-        read_counters(in, in.u64("a number of counters"), {}, records.counters);
-        for (uint64_t left = version_ >= first_version_with::bitmaps ? in.u64("a bitmap's size")
-                                                                     : 0;
-             left > 0; --left) {
-          records.bitmaps.push_back(static_cast<uint8_t>(in.u64("a bitmap")));
-        }
-        read_value_block(in, {}, records);
-        records.end_record(name, hash);
-      }
+    // A few at a time, so that the records are still in the cache after their names.
+    constexpr size_t group_size = 128;
+    std::array<std::string_view, group_size> texts;
+    std::array<NameId, group_size> ids{};
+    while (!items.empty()) {
+      const std::span<const Item> group = items.first(std::min(items.size(), group_size));
+      items = items.subspan(group.size());
+      std::ranges::transform(group, texts.begin(), &Item::name);
+      names_.intern_all(std::span(texts).first(group.size()), ids);
+      for (size_t i = 0; i < group.size(); ++i) read_versions(ids[i], group[i].data, records);
     }
     return records;
+  }
+
+  void read_versions(NameId name, std::string_view data, RecordList& records) const {
+    ByteCursor in(data, {}, static_cast<uint64_t>(data.begin() - file_.rest().begin()));
+    while (!in.at_end()) {
+      const uint64_t hash = in.u64("a function's hash");
+      read_counters(in, in.u64("a number of counters"), {}, records.counters);
+      for (uint64_t left = version_ >= first_version_with::bitmaps ? in.u64("a bitmap's size") : 0;
+           left > 0; --left) {
+        records.bitmaps.push_back(static_cast<uint8_t>(in.u64("a bitmap")));
+      }
+      read_value_block(in, {}, records);
+      records.end_record(name, hash);
+    }
   }
 
   ByteCursor file_;

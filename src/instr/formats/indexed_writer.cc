@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <bit>
 
+#include <tbb/parallel_invoke.h>
 #include <tbb/parallel_sort.h>
 
 #include "instr/formats/indexed.h"
 #include "instr/formats/pieces.h"
 #include "instr/summary.h"
+#include "io/parallel_write.h"
 #include "util/parallel.h"
 
 namespace profmill::instr {
@@ -15,6 +17,8 @@ struct Item {
   uint64_t bucket = 0;
   const Function* function = nullptr;
   uint64_t name_hash = 0;
+  std::string_view name;
+  uint64_t size = 0;
 };
 
 class IndexedWriter {
@@ -25,9 +29,34 @@ class IndexedWriter {
         items_(profile.functions.size()),
         // As in LLVM: the table is less than three quarters full.
         bucket_offsets_(items_.size() <= 2 ? 1 : std::bit_ceil(items_.size() * 4 / 3 + 1)) {
-    for_each_index(items_.size(), 256, [&](size_t i) {
-      const uint64_t hash = profile.names->md5(profile.functions[i].name);
-      items_[i] = {hash % bucket_offsets_.size(), &profile.functions[i], hash};
+    // Side by side, each fills the other's serial steps.
+    tbb::parallel_invoke([&] { fill_items(); },
+                         [&] {
+                           write_summary(Records::plain, summaries_);
+                           if (profile_.properties.has(flag::context_sensitive))
+                             write_summary(Records::context_sensitive, summaries_);
+                         });
+  }
+
+  void write(io::Sink& sink) {
+    const size_t header_size = header(0, 0, 0).size();
+    sink.write_header_last(header_size,
+                           [&](io::Sink& body) { return write_body(header_size, body); });
+  }
+
+ private:
+  void fill_items() {
+    for_each_range(items_.size(), 256, [&](size_t begin, size_t end) {
+      // All texts are found first, so that those waits for memory overlap.
+      std::vector<std::string_view> texts;
+      for (size_t i = begin; i < end; ++i)
+        texts.push_back(profile_.names->text(profile_.functions[i].name));
+      for (size_t i = begin; const std::string_view name : fetched_ahead(std::span(texts))) {
+        const Function& function = profile_.functions[i];
+        const uint64_t hash = md5_of(name);
+        items_[i++] = {hash % bucket_offsets_.size(), &function, hash, name,
+                       size_estimate(function)};
+      }
     });
     tbb::parallel_sort(items_, [](const Item& a, const Item& b) {
       return std::tie(a.bucket, a.name_hash, a.function) <
@@ -35,13 +64,12 @@ class IndexedWriter {
     });
   }
 
-  void write(io::Sink& sink) {
-    Buffer summaries;
-    write_summary(Records::plain, summaries);
-    if (profile_.properties.has(flag::context_sensitive))
-      write_summary(Records::context_sensitive, summaries);
-    uint64_t offset = header(0, 0, 0).size() + summaries.size();
-    const std::vector<Buffer> chains = encode_chains(offset);
+  /// Returns the header.
+  Buffer write_body(size_t header_size, io::Sink& sink) {
+    io::CountingSink body(&sink);
+    body.write(summaries_.view());
+    write_chains(header_size + body.size(), body);
+    const uint64_t offset = header_size + body.size();
 
     Buffer tail;
     tail.append('\0', padding_of(offset));
@@ -57,13 +85,10 @@ class IndexedWriter {
     if (version_ >= first_version_with::vtables)
       write_sized([&](Buffer& out) { write_vtable_names(out); }, tail);
 
-    sink.write(header(table_offset, ids_offset, vtables_offset).view());
-    sink.write(summaries.view());
-    for (const Buffer& piece : chains) sink.write(piece.view());
-    sink.write(tail.view());
+    body.write(tail.view());
+    return header(table_offset, ids_offset, vtables_offset);
   }
 
- private:
   Buffer header(uint64_t table_offset, uint64_t ids_offset, uint64_t vtables_offset) const {
     Buffer out;
     out.append(indexed_magic);
@@ -104,16 +129,22 @@ class IndexedWriter {
     write_name_blob(names, *profile_.names, out);
   }
 
-  /// Fills in the buckets' offsets, and moves `offset` from the start of the chains to their end.
-  std::vector<Buffer> encode_chains(uint64_t& offset) {
-    const auto batches = split_by_cost(std::span(items_), counters_per_task, [](const Item& item) {
-      return size_estimate(*item.function);
-    });
-    std::vector<Buffer> pieces(batches.size());
-    for_each_index(batches.size(), 1, [&](size_t i) {
-      Buffer out;
+  /// Fills in the buckets' offsets. The chains start at `offset`.
+  void write_chains(uint64_t offset, io::Sink& sink) {
+    const auto batches =
+        split_by_cost(std::span(items_), 2 * counters_per_task, std::mem_fn(&Item::size));
+    const auto encode = [&](size_t i, Buffer& out) {
       Buffer data;
-      for (const Item& item : batches[i]) {
+      const std::span<const Item> batch = batches[i];
+      for (size_t place = 0; const Item& item : batch) {
+        const auto ahead = [&](size_t turns) -> const Item& {
+          return batch[std::min(place + turns, batch.size() - 1)];
+        };
+        prefetch(ahead(9).function, sizeof(Function));
+        prefetch_records(*ahead(6).function);
+        prefetch_contents(*ahead(3).function);
+        prefetch(ahead(3).name.data(), ahead(3).name.size());
+        ++place;
         if (starts_chain(item)) {
           bucket_offsets_[item.bucket] = out.size();
           const auto* const end =
@@ -123,14 +154,13 @@ class IndexedWriter {
         }
         write_item(item, data, out);
       }
-      pieces[i] = std::move(out);
-    });
-    for (size_t i = 0; i < batches.size(); offset += pieces[i++].size()) {
+    };
+    const std::vector<uint64_t> starts = io::write_in_order(batches.size(), encode, sink);
+    for (size_t i = 0; i < batches.size(); ++i) {
       for (const Item& item : batches[i]) {
-        if (starts_chain(item)) bucket_offsets_[item.bucket] += offset;
+        if (starts_chain(item)) bucket_offsets_[item.bucket] += offset + starts[i];
       }
     }
-    return pieces;
   }
 
   bool starts_chain(const Item& item) const {
@@ -142,19 +172,22 @@ class IndexedWriter {
     for (const Record& record : item.function->records) {
       data.append_u64(record.hash);
       data.append_u64(record.counters.size());
-      for (const uint64_t counter : record.counters) data.append_u64(counter);
+      data.append(
+          {reinterpret_cast<const char*>(record.counters.data()), 8 * record.counters.size()});
       if (version_ >= first_version_with::bitmaps) data.append_u64(record.bitmap.size());
       for (const uint8_t byte : record.bitmap) data.append_u64(byte);
       write_value_block(record, data);
     }
-    const std::string_view name = profile_.names->text(item.function->name);
-    for (const uint64_t field : {item.name_hash, name.size(), data.size()}) out.append_u64(field);
-    out.append(name);
+
+    for (const uint64_t field : {item.name_hash, item.name.size(), data.size()})
+      out.append_u64(field);
+    out.append(item.name);
     out.append(data.view());
   }
 
   const Profile& profile_;
   unsigned version_;
+  Buffer summaries_;
   std::vector<Item> items_;
   std::vector<uint64_t> bucket_offsets_;
 };

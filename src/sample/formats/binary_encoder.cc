@@ -4,6 +4,7 @@
 #include <atomic>
 #include <numeric>
 
+#include <tbb/parallel_invoke.h>
 #include <tbb/parallel_sort.h>
 
 #include "io/parallel_write.h"
@@ -20,12 +21,6 @@ void write_location(Location location, Buffer& out) {
 
 }  // namespace
 
-size_t size_of(const Pieces& pieces) {
-  size_t size = 0;
-  for (const Buffer& piece : pieces) size += piece.size();
-  return size;
-}
-
 void write_summary(const Summary& summary, Buffer& out) {
   for (const uint64_t field : summary.fields()) out.append_uleb(field);
   for (const CutoffRow& row : summary.rows) {
@@ -35,22 +30,9 @@ void write_summary(const Summary& summary, Buffer& out) {
   }
 }
 
-uint64_t size_of_strings(std::span<const NameId> strings, const NameTable& names) {
-  std::atomic<uint64_t> size = strings.size();
-  for_each_range(strings.size(), 4096, [&](size_t begin, size_t end) {
-    uint64_t part = 0;
-    for (const NameId name : strings.subspan(begin, end - begin)) {
-      if (names.has_nul(name))
-        fail("the name {} holds a NUL byte, which the format cannot", quote(names.text(name)));
-      part += names.text(name).size();
-    }
-    size += part;
-  });
-  return size;
-}
-
-void write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink) {
+bool write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink) {
   const auto batches = split_by_cost(strings, 2048, [](NameId) { return size_t{1}; });
+  std::atomic<bool> unique_suffixes = false;
   io::write_in_order(
       batches.size(),
       [&](size_t i, Buffer& out) {
@@ -59,12 +41,16 @@ void write_strings(std::span<const NameId> strings, const NameTable& names, io::
                                [&](NameId name) { return names.text(name); });
         out.spare(std::transform_reduce(texts.begin(), texts.end(), texts.size(), std::plus(),
                                         std::mem_fn(&std::string_view::size)));
-        for (const std::string_view text : texts) {
+        for (const std::string_view text : fetched_ahead(std::span(texts))) {
+          if (text.find('\0') != std::string_view::npos)
+            fail("the name {} holds a NUL byte, which the format cannot", quote(text));
           out.append(text);
           out.append('\0');
         }
+        if (has_unique_suffix(out.view())) unique_suffixes = true;
       },
       sink);
+  return unique_suffixes;
 }
 
 std::vector<const Function*> pointers_to(const std::vector<Function>& functions) {
@@ -74,11 +60,14 @@ std::vector<const Function*> pointers_to(const std::vector<Function>& functions)
   return pointers;
 }
 
-Encoder::Encoder(const Profile& profile, bool can_hold_vtables)
-    : profile_(profile),
-      inventory_(inventory_of(profile)),
-      with_vtables_(can_hold_vtables && has(Kind::vtable)),
-      name_index_(positions_of(names(), *profile.names)) {
+Encoder::Encoder(const Profile& profile, bool can_hold_vtables) : profile_(profile) {
+  // Side by side, each fills the other's serial steps.
+  tbb::parallel_invoke([&] { summary_ = summarize(profile); },
+                       [&] {
+                         inventory_ = inventory_of(profile);
+                         name_index_ = positions_of(names(), *profile.names);
+                       });
+  with_vtables_ = can_hold_vtables && has(Kind::vtable);
   if (!profile.properties.contexts) return;
   contexts_ = pointers_to(profile.functions);
   tbb::parallel_sort(contexts_, [&](const Function* a, const Function* b) {
@@ -90,17 +79,16 @@ Encoder::Encoder(const Profile& profile, bool can_hold_vtables)
   }
 }
 
-EncodedFunctions Encoder::encode_functions(std::span<const Function* const> functions) const {
+std::vector<uint64_t> Encoder::write_functions(std::span<const Function* const> functions,
+                                               io::Sink& sink) const {
   const auto batches = split_by_cost(
       functions, entries_per_task, [](const Function* function) { return function->tree.size(); });
-  EncodedFunctions encoded{Pieces(batches.size()), std::vector<uint64_t>(functions.size())};
+  std::vector<uint64_t> offsets(functions.size());
   const auto offsets_of = [&](size_t batch) {
-    return std::span(encoded.offsets)
-        .subspan(static_cast<size_t>(batches[batch].data() - functions.data()),
-                 batches[batch].size());
+    return std::span(offsets).subspan(static_cast<size_t>(batches[batch].data() - functions.data()),
+                                      batches[batch].size());
   };
-  for_each_index(batches.size(), 1, [&](size_t batch) {
-    Buffer out;
+  const auto encode = [&](size_t batch, Buffer& out) {
     std::vector<const Entry*> targets;
     for (auto offset = offsets_of(batch).begin();
          const Function* function : fetched_ahead(batches[batch])) {
@@ -109,14 +97,12 @@ EncodedFunctions Encoder::encode_functions(std::span<const Function* const> func
       write_key(*function, out);
       write_body(function->root(), targets, out);
     }
-    encoded.pieces[batch] = std::move(out);
-  });
-  uint64_t base = 0;
+  };
+  const std::vector<uint64_t> starts = io::write_in_order(batches.size(), encode, sink);
   for (size_t batch = 0; batch < batches.size(); ++batch) {
-    for (uint64_t& offset : offsets_of(batch)) offset += base;
-    base += encoded.pieces[batch].size();
+    for (uint64_t& offset : offsets_of(batch)) offset += starts[batch];
   }
-  return encoded;
+  return offsets;
 }
 
 void Encoder::write_key(const Function& function, Buffer& out) const {
@@ -146,26 +132,33 @@ void Encoder::write_short_location(Location location, NameId owner, Buffer& out)
 
 void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targets,
                          Buffer& out) const {
-  const Body body(function);
-  out.append_uleb(function.count, body.line_count);
-  for (const Entry& line : body.lines) {
+  const Entry* child = &function + 1;
+  const Entry* const end = &function + function.size();
+  // Counting the children ahead would cost as much as writing them.
+  const auto write_all = [&](Kind kind, const auto& write) {
+    const size_t place = out.leave_uleb();
+    uint64_t count = 0;
+    for (; child != end && child->kind() == kind; child += child->size(), ++count) write(*child);
+    out.fill_uleb(place, count);
+  };
+  out.append_uleb(function.count);
+  write_all(Kind::line, [&](const Entry& line) {
     if (line.location.line() > max_line_offset) [[unlikely]]
       refuse_offset(line.location, function.name);
     out.append_uleb(line.location.line(), uint64_t{line.location.discriminator()}, line.count,
                     uint64_t{line.descendants()});
-    if (line.descendants() == 0) continue;
+    if (line.descendants() == 0) return;
     for (const Entry* target : targets_hottest_first(line, targets)) {
       write_name(target->name, out);
       out.append_uleb(target->count);
     }
-  }
-  out.append_uleb(body.inlinee_count);
-  for (const Entry& inlinee : body.inlinees) {
+  });
+  write_all(Kind::function, [&](const Entry& inlinee) {
     out.append_uleb(inlinee.location.line(), uint64_t{inlinee.location.discriminator()},
                     uint64_t{name_index_[index_of(inlinee.name)]});
     write_body(inlinee, targets, out);
-  }
-  if (with_vtables_) write_vtables(function, body.vtables, out);
+  });
+  if (with_vtables_) write_vtables(function, Body(function).vtables, out);
 }
 
 void Encoder::write_vtables(const Entry& function, Siblings vtables, Buffer& out) const {

@@ -12,30 +12,20 @@
 
 namespace profmill::sample::binary {
 
-/// Bytes in several buffers, as parallel encoding leaves them.
-using Pieces = std::vector<Buffer>;
-
-size_t size_of(const Pieces& pieces);
-
 void write_summary(const Summary& summary, Buffer& out);
 
-/// The size of the names with a NUL after each. Throws for a name that holds one.
-uint64_t size_of_strings(std::span<const NameId> strings, const NameTable& names);
-void write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink);
+/// Writes the names with a NUL after each, and throws for a name that holds one. Returns whether
+/// any `has_unique_suffix`.
+bool write_strings(std::span<const NameId> strings, const NameTable& names, io::Sink& sink);
 
 std::vector<const Function*> pointers_to(const std::vector<Function>& functions);
-
-struct EncodedFunctions {
-  Pieces pieces;
-  /// Where each function starts.
-  std::vector<uint64_t> offsets;
-};
 
 /// Encodes with the indexes that the profile's names and contexts have in the file's tables.
 class Encoder {
  public:
   Encoder(const Profile& profile, bool can_hold_vtables);
 
+  const Summary& summary() const { return summary_; }
   bool has(Kind kind) const { return inventory_.has(kind); }
 
   /// The name table.
@@ -44,8 +34,9 @@ class Encoder {
   /// The context table: the profile's functions by key, or none if it has no contexts.
   const std::vector<const Function*>& contexts() const { return contexts_; }
 
-  /// Throws for a line offset that the format cannot hold.
-  EncodedFunctions encode_functions(std::span<const Function* const> functions) const;
+  /// Returns where each starts. Throws for a line offset that the format cannot hold.
+  std::vector<uint64_t> write_functions(std::span<const Function* const> functions,
+                                        io::Sink& sink) const;
 
   void write_key(const Function& function, Buffer& out) const;
   void write_context(const Function& function, Buffer& out) const;
@@ -60,7 +51,8 @@ class Encoder {
 
   const Profile& profile_;
   Inventory inventory_;
-  bool with_vtables_;
+  Summary summary_;
+  bool with_vtables_ = false;
   std::vector<uint32_t> name_index_;
   std::vector<const Function*> contexts_;
   /// By the function's place in the profile.

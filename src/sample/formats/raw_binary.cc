@@ -26,15 +26,14 @@ void write_raw_binary(const Profile& profile, io::Sink& sink) {
   Buffer header;
   header.append(binary::raw_magic);
   header.append_uleb(binary::version);
-  binary::write_summary(summarize(profile), header);
+  binary::write_summary(encoder.summary(), header);
   header.append_uleb(encoder.names().size());
-  binary::size_of_strings(encoder.names(), *profile.names);  // checks them before any is written
-  const binary::Pieces functions =
-      encoder.encode_functions(binary::pointers_to(profile.functions)).pieces;
-
-  sink.write(header.view());
-  binary::write_strings(encoder.names(), *profile.names, sink);
-  for (const Buffer& piece : functions) sink.write(piece.view());
+  // The header is known already, but this way a pipe gets nothing of a profile that is refused.
+  sink.write_header_last(header.size(), [&](io::Sink& body) {
+    binary::write_strings(encoder.names(), *profile.names, body);
+    encoder.write_functions(binary::pointers_to(profile.functions), body);
+    return std::move(header);
+  });
 }
 
 }  // namespace profmill::sample

@@ -83,21 +83,23 @@ NamedCount take_named_count(std::string_view& list) {
   return {name, count};
 }
 
-UnfitPlaces unfit_places(std::string_view name) {
-  if (name.empty() || is_blank(name.front()) || name.find('\n') != npos ||
-      name.find('\0') != npos) {
-    return {true, true, true, true, true};
-  }
+NamePlaces places_fit_for(std::string_view name) {
+  if (name.empty() || is_blank(name.front()) || name.find('\n') != npos || name.find('\0') != npos)
+    return 0;
   const size_t count = find_count(name);
   const bool has_return = name.find('\r') != npos;
-  return {
-      .is_known = true,
-      .header = has_return || name.starts_with('#') || name.starts_with(byte_order_mark) ||
-                is_context(name) || starts_with_location(name),
-      .frame = has_return || name.find(':') != npos || name.find(" @") != npos,
-      .inlinee = name.starts_with("vtables ") || (starts_like_count(name) && !is_digits(name)),
-      .target = count != npos && name.find_first_of(" \t\r", count) != npos,
+  NamePlaces places = 0;
+  const auto allow_unless = [&](NamePlaces place, bool is_misread) {
+    if (!is_misread) places |= place;
   };
+  allow_unless(place::header, has_return || name.starts_with('#') ||
+                                  name.starts_with(byte_order_mark) || is_context(name) ||
+                                  starts_with_location(name));
+  allow_unless(place::frame, has_return || name.find(':') != npos || name.find(" @") != npos);
+  allow_unless(place::inlinee,
+               name.starts_with("vtables ") || (starts_like_count(name) && !is_digits(name)));
+  allow_unless(place::target, count != npos && name.find_first_of(" \t\r", count) != npos);
+  return places;
 }
 
 }  // namespace profmill::sample

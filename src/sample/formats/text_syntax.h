@@ -49,15 +49,17 @@ inline bool is_context(std::string_view name) {
   return name.starts_with('[') && name.ends_with(']');
 }
 
-/// The places in which a name would read back as something else.
-struct UnfitPlaces {
-  bool is_known : 1 = false;
-  bool header : 1 = false;
-  bool frame : 1 = false;
-  bool inlinee : 1 = false;
-  bool target : 1 = false;
-};
+/// A set of the places where a name can stand.
+using NamePlaces = uint8_t;
 
-UnfitPlaces unfit_places(std::string_view name);
+namespace place {
+inline constexpr NamePlaces header = 1;
+inline constexpr NamePlaces frame = 2;
+inline constexpr NamePlaces inlinee = 4;
+inline constexpr NamePlaces target = 8;
+}  // namespace place
+
+/// Those from which the name would read back as itself.
+NamePlaces places_fit_for(std::string_view name);
 
 }  // namespace profmill::sample

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <vector>
 
@@ -16,29 +17,25 @@ namespace {
 /// Checked before anything is written, since a pipe cannot take its bytes back.
 void require_fit_names(const Profile& profile) {
   const NameTable& names = *profile.names;
-  // Each name is looked at when it is first met. Two threads may both do that, to the same effect.
-  std::vector<std::atomic<UnfitPlaces>> known(names.size());
-  const auto unfit = [&](NameId name) {
-    UnfitPlaces places = known[index_of(name)].load(std::memory_order_relaxed);
-    if (!places.is_known)
-      known[index_of(name)].store(places = unfit_places(names.text(name)),
-                                  std::memory_order_relaxed);
-    return places;
-  };
-  const auto require = [&](bool is_unfit, NameId name) {
-    if (is_unfit) [[unlikely]] {
+  // A name is looked at when it is first met. Two threads may both do that, to the same effect.
+  std::vector<std::atomic<NamePlaces>> known(names.size());
+  const auto require = [&, fits = known.data()](NameId name, NamePlaces needed) {
+    std::atomic<NamePlaces>& places = fits[index_of(name)];
+    if ((places.load(std::memory_order_relaxed) & needed) == needed) [[likely]]
+      return;
+    const NamePlaces found = places_fit_for(names.text(name));
+    if ((found & needed) != needed)
       fail("the name {} would not read back from text; use --extbinary", quote(names.text(name)));
-    }
+    places.store(found, std::memory_order_relaxed);
   };
+  // By kind of entry.
+  static constexpr std::array<NamePlaces, 6> needs = {
+      0, place::target, place::inlinee, place::target, 0, 0};
   for_each_item(profile.functions, [&](const Function& function) {
-    const UnfitPlaces own = unfit(function.name());
-    require(profile.properties.contexts ? own.frame : own.header, function.name());
-    for (const Frame& caller : function.callers) require(unfit(caller.name).frame, caller.name);
-    for (const Entry& entry : std::span(function.tree).subspan(1)) {
-      if (!is_named(entry.kind())) continue;
-      const UnfitPlaces places = unfit(entry.name);
-      require(entry.kind() == Kind::function ? places.inlinee : places.target, entry.name);
-    }
+    require(function.name(), profile.properties.contexts ? place::frame : place::header);
+    for (const Frame& caller : function.callers) require(caller.name, place::frame);
+    for (const Entry& entry : std::span(function.tree).subspan(1))
+      require(entry.name, needs[static_cast<size_t>(entry.kind())]);
   });
 }
 
@@ -48,6 +45,13 @@ class TextWriter {
       : names_(*profile.names), properties_(profile.properties), style_(style), out_(out) {}
 
   void write(const Function& function) {
+    bool has_vtables = false;
+    for (const Entry& entry : function.tree) {
+      has_vtables |= entry.kind() == Kind::vtable;
+      prefetch(names_.text(entry.name).data(), 128);
+    }
+    has_vtables_ = has_vtables;
+
     if (properties_.contexts) {
       out_.append(fmt::format("[{}]:", key_text(function, names_)));
       out_.append_decimal(function.samples());
@@ -64,9 +68,10 @@ class TextWriter {
  private:
   /// The vtable counts at a location follow its line or, without one, its last inlinee.
   void write_body(const Entry& function, size_t depth) {
-    const Body body(function);
     std::vector<const Entry*> vtables;
-    for (const Entry& vtable : body.vtables) vtables.push_back(&vtable);
+    if (has_vtables_) {
+      for (const Entry& vtable : Body(function).vtables) vtables.push_back(&vtable);
+    }
     std::vector<bool> written(vtables.size());
     const auto write_vtables_at = [&](Location location) {
       const auto site = std::ranges::equal_range(vtables, location, {}, &Entry::location);
@@ -76,19 +81,21 @@ class TextWriter {
       is_written = true;
     };
 
-    for (const Entry& line : body.lines) {
-      write_line(line, depth);
-      if (!vtables.empty()) write_vtables_at(line.location);
-    }
-    for (auto next = body.inlinees.begin(); next != body.inlinees.end();) {
-      const Entry& inlinee = *next++;
-      start_line(inlinee.location, depth);
-      write_named_count(inlinee);
-      out_.append('\n');
-      write_body(inlinee, depth + 1);
-      if (!vtables.empty() && (next == body.inlinees.end() || !same_site(*next, inlinee))) {
-        write_vtables_at(inlinee.location);
+    const Entry* const end = &function + function.size();
+    for (const Entry* next = &function + 1; next != end;) {
+      const Entry& child = *std::exchange(next, next + next->size());
+      if (child.kind() == Kind::line) {
+        write_line(child, depth);
+      } else if (child.kind() == Kind::function) {
+        start_line(child.location, depth);
+        write_named_count(child);
+        out_.append('\n');
+        write_body(child, depth + 1);
+      } else {
+        break;
       }
+      if (!vtables.empty() && (next == end || !same_site(*next, child)))
+        write_vtables_at(child.location);
     }
     for (const Entry* vtable : vtables) write_vtables_at(vtable->location);
 
@@ -102,6 +109,7 @@ class TextWriter {
   void write_line(const Entry& line, size_t depth) {
     start_line(line.location, depth);
     out_.append_decimal(line.count);
+    if (line.descendants() == 0) return out_.append('\n');
     for (const Entry* target : targets_hottest_first(line, targets_)) {
       out_.append(' ');
       write_named_count(*target);
@@ -148,6 +156,8 @@ class TextWriter {
   TextStyle style_;
   Buffer& out_;
   std::vector<const Entry*> targets_;
+  /// Whether there are any in the function that is being written.
+  bool has_vtables_ = false;
 };
 
 }  // namespace

@@ -6,23 +6,19 @@ namespace profmill::sample {
 
 namespace {
 
-/// Moves a subtree to `to`, which is not after it, and returns its new end.
-Entry* move_without_targets(const Entry& from, Entry* to) {
-  const Entry* child = &from + 1;
-  const Entry* const end = &from + from.size();
-  Entry* const moved = to++;
-  *moved = from;
-  while (child != end && moved->kind() != Kind::line) {
-    const Entry* const next = child + child->size();
-    if (child->descendants() == 0) {
-      *to++ = *child;
-    } else {
-      to = move_without_targets(*child, to);
-    }
-    child = next;
+/// Neither loop branches on what an entry is. A target is overwritten by what follows it.
+void remove_targets(Tree& tree, std::vector<uint32_t>& targets_before) {
+  if (targets_before.size() <= tree.size()) targets_before.resize(tree.size() + 1);
+  for (size_t i = 0, targets = 0; i < tree.size(); ++i) {
+    targets += static_cast<size_t>(tree[i].kind() == Kind::target);
+    targets_before[i + 1] = static_cast<uint32_t>(targets);
   }
-  moved->set_size(static_cast<size_t>(to - moved));
-  return to;
+  for (size_t i = 0; i < tree.size(); ++i) {
+    const Entry entry = tree[i];
+    Entry& moved = tree[i - targets_before[i]] = entry;
+    moved.set_size(entry.size() - (targets_before[i + entry.size()] - targets_before[i + 1]));
+  }
+  tree.resize(tree.size() - targets_before[tree.size()]);
 }
 
 void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
@@ -58,11 +54,14 @@ void limit_call_targets(Profile& profile, size_t most) {
 }
 
 void remove_call_targets(Profile& profile) {
-  for_each_item(profile.functions, [](Function& function) {
-    if (function.account.measure.call_targets == 0) return;
-    Entry* const root = function.tree.data();
-    function.tree.resize(static_cast<size_t>(move_without_targets(*root, root) - root));
-    function.account.settle({.samples = function.samples()});
+  for_each_range(profile.functions.size(), 32, [&](size_t begin, size_t end) {
+    std::vector<uint32_t> scratch;
+    for (Function& function :
+         fetched_ahead(std::span(profile.functions).subspan(begin, end - begin))) {
+      if (function.account.measure.call_targets == 0) continue;
+      remove_targets(function.tree, scratch);
+      function.account.settle({.samples = function.samples()});
+    }
   });
 }
 
