@@ -1,8 +1,20 @@
 #include "instr/profile.h"
 
+#include <functional>
+
 #include "profile/heat_order.h"
 
 namespace profmill::instr {
+
+namespace {
+
+template <class SamplesOf>
+void sort_by(Profile& profile, const SamplesOf& samples_of) {
+  sort_by_heat(profile.functions, *profile.names, samples_of, std::mem_fn(&Function::name),
+               [](const Function&, const Function&) { return false; });
+}
+
+}  // namespace
 
 Measure measure_of(const Function& function) {
   Measure sum;
@@ -22,9 +34,14 @@ uint64_t size_estimate(const Function& function) {
 }
 
 void sort_hottest_first(Profile& profile) {
-  sort_by_heat(
-      profile.functions, [](const Function& function) { return measure_of(function).samples; },
-      [&](const Function& a, const Function& b) { return profile.names->less(a.name, b.name); });
+  sort_by(profile, [](Function& function) {
+    function.account.set_measure(measure_of(function));
+    return function.account.measure.samples;
+  });
+}
+
+void sort_by_name(Profile& profile) {
+  sort_by(profile, [](const Function&) { return uint64_t{0}; });
 }
 
 std::vector<NameId> used_names(const Profile& profile) {

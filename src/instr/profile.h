@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -14,6 +15,7 @@
 #include "profile/label.h"
 #include "util/counts.h"
 #include "util/name_table.h"
+#include "util/parallel.h"
 #include "util/prefetch.h"
 
 namespace profmill::instr {
@@ -131,6 +133,7 @@ struct Profile {
 
 /// By falling samples, then name.
 void sort_hottest_first(Profile& profile);
+void sort_by_name(Profile& profile);
 
 /// The names of the functions, in no order. Call targets are only hashes.
 std::vector<NameId> used_names(const Profile& profile);
@@ -139,9 +142,11 @@ inline constexpr size_t counters_per_task = 16384;
 
 template <class Predicate>
 bool any_record(const Profile& profile, const Predicate& holds) {
-  return std::ranges::any_of(profile.functions, [&](const Function& function) {
-    return std::ranges::any_of(function.records, holds);
+  std::atomic<bool> found = false;
+  for_each_index(profile.functions.size(), 1024, [&](size_t i) {
+    if (!found && std::ranges::any_of(profile.functions[i].records, holds)) found = true;
   });
+  return found;
 }
 
 }  // namespace profmill::instr

@@ -63,6 +63,7 @@ class SiteCursor {
 
 bool RecordMerger::add(Function& function, const RecordView& record, const Measure& measure,
                        uint64_t weight) {
+  function.account.is_measured = false;
   Incidents& incidents = function.account.incidents;
   const auto known = std::ranges::lower_bound(function.records, record.hash, {}, &Record::hash);
   if (known == function.records.end() || known->hash != record.hash) {

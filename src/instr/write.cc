@@ -4,7 +4,6 @@
 
 #include "instr/formats/indexed.h"
 #include "instr/formats/text.h"
-#include "profile/heat_order.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -84,11 +83,7 @@ void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
     warnings.push_back(fmt::format("a site holds at most {} values: dropped {}", max_site_size,
                                    count_of(profile.values_cut, "colder one")));
   }
-  if (format == Format::text) {
-    sort_by_heat(
-        profile.functions, [](const Function&) { return uint64_t{0}; },
-        [&](const Function& a, const Function& b) { return profile.names->less(a.name, b.name); });
-  }
+  if (format == Format::text) sort_by_name(profile);
 }
 
 void write_profile(const Profile& profile, Format format, const Encoding& encoding,

@@ -29,9 +29,9 @@ bool InputStream::fill(size_t bytes) {
   const uint64_t expected = source_->size_hint();
   if (expected > size_read_) {
     const uint64_t rest = expected - size_read_ + 1;
-    // Binary profiles are taken whole, and room for that now spares a copy then.
-    if (size_read_ == buffer_.size() && rest <= 4 * bytes) buffer_.spare(rest);
-    bytes = std::min(bytes, rest);
+    // A file that is read in one step needs no copy to join its parts, nor one from zstd's window.
+    const bool is_start = size_read_ == buffer_.size();
+    if (rest <= (is_start ? 8 : 1) * bytes) bytes = rest;
   }
 
   char* const to = buffer_.spare(bytes);

@@ -25,7 +25,6 @@ class Source {
 /// A source with a buffer that readers can look into and take over without a copy.
 class InputStream {
  public:
-  /// Large enough to hold a typical profile whole, which zstd then decodes in a single pass.
   static constexpr size_t block_size = size_t{2} << 20;
 
   explicit InputStream(std::unique_ptr<Source> source) : source_(std::move(source)) {}
@@ -44,7 +43,8 @@ class InputStream {
   /// Whether everything that is left is buffered.
   bool exhausted() const { return source_ == nullptr; }
 
-  /// Buffers `bytes` more, or all that is left. Returns false if there was nothing.
+  /// Buffers `bytes` more, or all that is left if that is not much more. Returns false if there was
+  /// nothing.
   bool fill(size_t bytes = block_size);
 
   /// The buffered bytes, after reading on if there are fewer than `bytes`.

@@ -1,32 +1,55 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include <tbb/parallel_sort.h>
 
+#include "util/name_table.h"
 #include "util/parallel.h"
 
 namespace profmill {
 
-/// Sorts by falling `samples_of(function)`, and then by `less`. Small handles are sorted, which
-/// spares moving the functions and visiting their counts.
-template <class Function, class SamplesOf, class Less>
-void sort_by_heat(std::vector<Function>& functions, const SamplesOf& samples_of, const Less& less) {
+/// Sorts by falling `samples_of(function)`, then by `name_of(function)`, and then by `less`. Small
+/// handles are sorted, which spares moving the functions and visiting their counts.
+template <class Function, class SamplesOf, class NameOf, class Less>
+void sort_by_heat(std::vector<Function>& functions, const NameTable& names,
+                  const SamplesOf& samples_of, const NameOf& name_of, const Less& less) {
   struct Handle {
     uint64_t samples;
+    NameId name;
+    uint32_t name_rank;
     Function* function;
   };
   std::vector<Handle> order(functions.size());
   for_each_item(functions, [&](Function& function) {
-    order[static_cast<size_t>(&function - functions.data())] = {samples_of(function), &function};
+    order[static_cast<size_t>(&function - functions.data())] = {samples_of(function),
+                                                                name_of(function), 0, &function};
   });
-  const auto hotter = [&](const Handle& a, const Handle& b) {
-    return a.samples != b.samples ? a.samples > b.samples : less(*a.function, *b.function);
-  };
-  if (std::ranges::is_sorted(order, hotter)) return;
-  tbb::parallel_sort(order, hotter);
+  tbb::parallel_sort(order, [](const Handle& a, const Handle& b) { return a.samples > b.samples; });
+
+  // Cold functions tie by the thousand, and sorting their names at once is far cheaper than
+  // comparing them in pairs.
+  std::vector<NameId> tied;
+  for (size_t i = 0; i < order.size(); ++i) {
+    if ((i > 0 && order[i - 1].samples == order[i].samples) ||
+        (i + 1 < order.size() && order[i + 1].samples == order[i].samples))
+      tied.push_back(order[i].name);
+  }
+  if (!tied.empty()) {
+    names.sort(tied);
+    const std::vector<uint32_t> ranks = positions_of(tied, names);
+    for (Handle& handle : order) handle.name_rank = ranks[index_of(handle.name)];
+    tbb::parallel_sort(order, [&](const Handle& a, const Handle& b) {
+      if (a.samples != b.samples) return a.samples > b.samples;
+      return a.name != b.name ? a.name_rank < b.name_rank
+                              : less(*a.function, *b.function) ||
+                                    (!less(*b.function, *a.function) && a.function < b.function);
+    });
+  }
+  if (std::ranges::is_sorted(order, {}, &Handle::function)) return;
   std::vector<Function> sorted(order.size());
   for_each_index(order.size(), 1024, [&](size_t i) { sorted[i] = std::move(*order[i].function); });
   functions = std::move(sorted);

@@ -43,7 +43,10 @@ bool key_less(const Function& a, const Function& b, const NameTable& names) {
 
 void sort_hottest_first(Profile& profile) {
   sort_by_heat(
-      profile.functions, std::mem_fn(&Function::samples),
+      profile.functions, *profile.names, std::mem_fn(&Function::samples),
+      [](const Function& function) {
+        return function.callers.empty() ? function.name() : function.callers.front().name;
+      },
       [&](const Function& a, const Function& b) { return key_less(a, b, *profile.names); });
 }
 

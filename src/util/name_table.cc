@@ -66,8 +66,8 @@ NameId NameTable::intern_hash(uint64_t md5) {
 
 void NameTable::intern_all(std::span<const std::string_view> texts, std::span<NameId> ids) {
   // It grows with the table, so that a small profile does not pay for clearing a large one.
-  std::vector<Recent>& recent = storage_.local().recent;
-  const size_t wanted = std::bit_ceil(std::clamp<size_t>(2 * size(), 256, 32768));
+  std::vector<RecentPair>& recent = storage_.local().recent;
+  const size_t wanted = std::bit_ceil(std::clamp<size_t>(size(), 128, 16384));
   if (recent.size() < wanted) recent.assign(wanted, {});
   const auto bits = static_cast<unsigned>(std::countr_zero(recent.size()));
 
@@ -86,10 +86,11 @@ void NameTable::intern_all(std::span<const std::string_view> texts, std::span<Na
 
 std::span<NameTable::Lookup> NameTable::find_recent(std::span<Lookup> lookups) {
   constexpr size_t typical_size = 192;
-  for (const Lookup& lookup : lookups) prefetch(lookup.recent->name, typical_size);
+  for (const Lookup& lookup : lookups)
+    prefetch(lookup.recent->candidate(lookup.sketch).name, typical_size);
   size_t left = 0;
   for (const Lookup& lookup : lookups) {
-    const auto [sketch, name] = *lookup.recent;
+    const auto [sketch, name] = lookup.recent->candidate(lookup.sketch);
     if (sketch == lookup.sketch && name->text() == lookup.text) {
       *lookup.id = name->id;
     } else {
@@ -118,7 +119,7 @@ void NameTable::find_or_add_all(std::span<const Lookup> lookups) {
   }
   for (size_t i = 0; const Lookup& lookup : lookups) {
     const Name* const name = find_or_add(lookup.text, false, probes[i++].hash);
-    *lookup.recent = {lookup.sketch, name};
+    if (lookup.recent->names[0].name != name) lookup.recent->add({lookup.sketch, name});
     *lookup.id = name->id;
   }
 }

@@ -92,11 +92,21 @@ class NameTable {
     const Name* name = &empty_name;
   };
 
+  /// The names whose sketches lead to one place, the later first.
+  struct alignas(32) RecentPair {
+    std::array<Recent, 2> names;
+
+    const Recent& candidate(uint64_t sketch) const {
+      return names[names[0].sketch == sketch ? 0 : 1];
+    }
+    void add(const Recent& recent) { names = {recent, names[0]}; }
+  };
+
   /// What one thread has to itself. Its names lie together, in the order in which it met them.
   struct Storage {
     std::vector<std::unique_ptr<char[]>> blocks;
     std::span<char> free;
-    std::vector<Recent> recent;
+    std::vector<RecentPair> recent;
 
     void* allocate(size_t size);
   };
@@ -105,7 +115,7 @@ class NameTable {
     std::string_view text;
     NameId* id;
     uint64_t sketch;
-    Recent* recent;
+    RecentPair* recent;
   };
 
   struct alignas(64) Writer {

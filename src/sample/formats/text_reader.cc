@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -16,7 +17,8 @@ namespace profmill::sample {
 namespace {
 
 struct Chunk {
-  Buffer text;
+  std::shared_ptr<const Buffer> block;
+  std::string_view text;
   ParsedText parsed;
   /// Why the stream could not be read. It waits its turn, so that an earlier error always wins.
   std::string read_error;
@@ -42,14 +44,29 @@ size_t last_header(std::string_view text, size_t searched) {
   return 0;
 }
 
+/// The size of the first functions that make a task.
+size_t first_part(std::string_view functions) {
+  constexpr size_t task_size = size_t{1} << 20;
+  for (size_t size = task_size; size + task_size / 2 < functions.size(); size += task_size) {
+    if (const size_t cut = last_header(functions.substr(0, size), size - task_size)) return cut;
+  }
+  return functions.size();
+}
+
 class Chunker {
  public:
   explicit Chunker(io::InputStream& stream) : stream_(stream) {}
 
   std::optional<Chunk> next() {
-    if (done_) return std::nullopt;
+    if (done_ && rest_.empty()) return std::nullopt;
     try {
-      return Chunk{.text = stream_.take(find_cut())};
+      if (rest_.empty()) {
+        block_ = std::make_shared<const Buffer>(stream_.take(find_cut()));
+        rest_ = block_->view();
+      }
+      const std::string_view text = rest_.substr(0, first_part(rest_));
+      rest_.remove_prefix(text.size());
+      return Chunk{.block = rest_.empty() ? std::move(block_) : block_, .text = text};
     } catch (const Error& error) {
       done_ = true;
       return Chunk{.read_error = error.what()};
@@ -73,6 +90,9 @@ class Chunker {
 
   io::InputStream& stream_;
   bool done_ = false;
+  /// Whole functions that were read, and those of them that are in no chunk yet.
+  std::shared_ptr<const Buffer> block_;
+  std::string_view rest_;
 };
 
 class Joiner {
@@ -118,8 +138,8 @@ void read_text(io::InputStream& stream, Profile& profile) {
   Joiner joiner(profile);
   ordered_pipeline<Chunk>([&] { return chunker.next(); },
                           [&](Chunk& chunk) {
-                            chunk.parsed = parse_text(chunk.text.view(), *profile.names);
-                            chunk.text = Buffer();
+                            chunk.parsed = parse_text(chunk.text, *profile.names);
+                            chunk.block.reset();
                           },
                           [&](Chunk& chunk) { joiner.append(chunk); });
 }
