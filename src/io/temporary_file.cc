@@ -70,8 +70,14 @@ TemporaryFile::TemporaryFile(fs::path target) : target_(std::move(target)) {
   for (unsigned attempt = 0;; ++attempt) {
     const std::string path =
         target_.parent_path() / fmt::format("{}{:.16}-{}{}", prefix, name.hex(), attempt, suffix);
-    remove_if_abandoned(path);
-    Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+    const auto create = [&] {
+      return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+    };
+    Descriptor file = create();
+    if (file.get() < 0 && errno == EEXIST) {
+      remove_if_abandoned(path);
+      file = create();
+    }
     if (file.get() < 0 && errno != EEXIST) return;
     if (file.get() < 0 || !claim(file, path)) continue;
     file_ = std::move(file);

@@ -15,8 +15,8 @@ struct LineCounts {
 
   void add(const Function& function) {
     const Tree& tree = function.tree;
-    const bool has_attributes =
-        std::ranges::find(tree, Kind::attributes, &Entry::kind) != tree.end();
+    const bool has_attributes = std::ranges::any_of(
+        tree, [](const Entry& entry) { return entry.kind() == Kind::attributes; });
     // Lines and inlinees alternate at random, so each count is stored and only some are kept.
     size_t kept = non_zero.size();
     non_zero.resize(kept + tree.size());

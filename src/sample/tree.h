@@ -14,6 +14,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +23,7 @@
 #include <utility>
 #include <vector>
 
+#include "util/counts.h"
 #include "util/name_table.h"
 
 namespace profmill::sample {
@@ -113,6 +115,12 @@ inline bool precedes(const Entry& a, const Entry& b, const NameTable& names) {
   if (a.kind() != b.kind()) return a.kind() < b.kind();
   if (a.location != b.location) return a.location < b.location;
   return a.name != b.name && names.less(a.name, b.name);
+}
+
+/// A number that compares as `precedes` does, up to the name.
+inline Uint128 site_of(const Entry& entry) {
+  return Uint128{static_cast<uint8_t>(entry.kind())} << 64 |
+         std::bit_cast<uint64_t>(entry.location);
 }
 
 /// A run of siblings.

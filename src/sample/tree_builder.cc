@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include "util/counts.h"
+#include "util/prefetch.h"
 
 namespace profmill::sample {
-
-Measure measure_of(std::span<const Entry> tree) {
-  Measure measure{.samples = tree.front().count};
-  for (const Entry& entry : tree) {
-    if (entry.kind() != Kind::target) [[likely]]
-      continue;
-    ++measure.call_targets;
-    measure.calls = saturating_add(measure.calls, entry.count);
-  }
-  return measure;
-}
 
 void TreeBuilder::add_subtree(const Entry& subtree) {
   add(subtree);
@@ -40,14 +32,20 @@ void TreeBuilder::sort_children(size_t parent) {
   entries_.resize(parent + 1);
   order_.clear();
   for (const Entry& child : Siblings(unsorted_.data(), unsorted_.data() + unsorted_.size())) {
-    order_.push_back(&child);
+    order_.push_back({site_of(child), &child});
   }
-  std::ranges::sort(order_, [&](const Entry* a, const Entry* b) {
-    return same_key(*a, *b) ? a < b : precedes(*a, *b, names_);
-  });
+  boost::sort::pdqsort_branchless(
+      order_.begin(), order_.end(), [&](const Child& a, const Child& b) {
+        if (a.site != b.site) [[likely]]
+          return a.site < b.site;
+        return a.entry->name == b.entry->name ? a.entry < b.entry
+                                              : names_.less(a.entry->name, b.entry->name);
+      });
 
   size_t last = parent;
-  for (const Entry* child : order_) {
+  for (size_t i = 0; i < order_.size(); ++i) {
+    prefetch(order_[std::min(i + 16, order_.size() - 1)].entry, sizeof(Entry));
+    const Entry* const child = order_[i].entry;
     if (last != parent && same_key(entries_[last], *child)) {
       merger_.add(entries_, last, *child, incidents_);
     } else {

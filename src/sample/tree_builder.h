@@ -9,8 +9,6 @@
 
 namespace profmill::sample {
 
-Measure measure_of(std::span<const Entry> tree);
-
 /// Builds trees from entries in pre-order. Siblings may come in any order, and repeats add up.
 class TreeBuilder {
  public:
@@ -64,6 +62,12 @@ class TreeBuilder {
     bool in_order = true;
   };
 
+  /// With a copy of its site, so that sorting seldom has to visit it.
+  struct Child {
+    Uint128 site;
+    const Entry* entry;
+  };
+
   void sort_children(size_t parent);
 
   const NameTable& names_;
@@ -72,7 +76,7 @@ class TreeBuilder {
   std::vector<Level> open_;
   Incidents incidents_;
   Tree unsorted_;
-  std::vector<const Entry*> order_;
+  std::vector<Child> order_;
 };
 
 }  // namespace profmill::sample

@@ -32,6 +32,17 @@ bool add_if_alike(Entry& into, const Entry& from) {
 
 }  // namespace
 
+Measure measure_of(std::span<const Entry> tree) {
+  Measure measure{.samples = tree.front().count};
+  for (const Entry& entry : tree) {
+    if (entry.kind() != Kind::target) [[likely]]
+      continue;
+    ++measure.call_targets;
+    measure.calls = saturating_add(measure.calls, entry.count);
+  }
+  return measure;
+}
+
 void check_tree_size(size_t entries) {
   if (entries > max_tree_size) fail("a function is over the limit of {} records", max_tree_size);
 }
@@ -49,10 +60,8 @@ bool TreeMerger::add(Tree& tree, size_t root, const Entry& from, Incidents& inci
 
 uint64_t TreeMerger::new_targets() const {
   uint64_t targets = 0;
-  for (const Insertion& insertion : insertions_) {
-    targets += static_cast<uint64_t>(std::ranges::count(
-        std::span(insertion.subtree, insertion.subtree->size()), Kind::target, &Entry::kind));
-  }
+  for (const auto& [before, subtree] : insertions_)
+    targets += measure_of({subtree, subtree->size()}).call_targets;
   return targets;
 }
 

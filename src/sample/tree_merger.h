@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "profile/account.h"
@@ -51,6 +52,8 @@ class TreeMerger {
   Incidents incidents_;
   std::vector<Insertion> insertions_;
 };
+
+Measure measure_of(std::span<const Entry> tree);
 
 /// Throws if a tree of this many entries cannot be stored.
 void check_tree_size(size_t entries);

@@ -1,22 +1,13 @@
 #include "sample/tree_queue.h"
 
-#include <bit>
 #include <ranges>
 #include <utility>
-
-#include "util/counts.h"
 
 namespace profmill::sample {
 namespace {
 
 /// Entries that fit in the second-level cache beside their text.
 constexpr size_t cache_sized = 4096;
-
-/// Compares as `precedes` does, up to the name, but without a branch.
-Uint128 site_of(const Entry& entry) {
-  return Uint128{static_cast<uint8_t>(entry.kind())} << 64 |
-         std::bit_cast<uint64_t>(entry.location);
-}
 
 }  // namespace
 
