@@ -104,19 +104,23 @@ void NameTable::find_or_add_all(std::span<const Lookup> lookups) {
   struct Probe {
     uint64_t hash;
     const Slot* slot;
+    NameId likely;
   };
-  std::array<Probe, lookups_at_once> probes;
-  for (size_t i = 0; i < lookups.size(); ++i) {
-    const uint64_t hash = hash_of(lookups[i].text);
-    const Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire);
-    probes[i] = {hash, table == nullptr ? nullptr : &table->slots[hash & table->mask]};
-    __builtin_prefetch(probes[i].slot);
+  std::array<Probe, lookups_at_once> storage;
+  const std::span<Probe> probes(storage.data(), lookups.size());
+  for (size_t i = 0; Probe& probe : probes) {
+    const uint64_t hash = hash_of(lookups[i++].text);
+    Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire);
+    probe = {hash, table == nullptr ? nullptr : &table->at(hash), NameId::empty};
+    __builtin_prefetch(probe.slot);
   }
-  for (size_t i = 0; i < lookups.size(); ++i) {
-    if (probes[i].slot != nullptr)
-      prefetch(probes[i].slot->name.load(std::memory_order_relaxed),
-               sizeof(Name) + lookups[i].text.size() + 32);
+  for (Probe& probe : probes) {
+    const Key key = probe.slot == nullptr ? Key() : probe.slot->load(std::memory_order_acquire);
+    if (key.hash == static_cast<uint32_t>(probe.hash)) probe.likely = key.id;
+    __builtin_prefetch(&names_[index_of(probe.likely)]);
   }
+  for (size_t i = 0; const Probe& probe : probes)
+    prefetch(names_[index_of(probe.likely)], sizeof(Name) + lookups[i++].text.size() + 32);
   for (size_t i = 0; const Lookup& lookup : lookups) {
     const Name* const name = find_or_add(lookup.text, false, probes[i++].hash);
     if (lookup.recent->names[0].name != name) lookup.recent->add({lookup.sketch, name});
@@ -148,20 +152,24 @@ void NameTable::sort(std::vector<NameId>& names) const {
   for (size_t i = 0; i < names.size(); ++i) names[i] = static_cast<NameId>(keys[i].item);
 }
 
-inline std::pair<const NameTable::Name*, NameTable::Slot*> NameTable::Slots::find(
-    std::string_view text, bool is_hash, uint64_t hash) {
+inline std::pair<const NameTable::Name*, NameTable::Slot*> NameTable::find(Slots& table,
+                                                                           std::string_view text,
+                                                                           bool is_hash,
+                                                                           uint64_t hash) const {
   for (size_t probe = hash;; ++probe) {
-    Slot& slot = slots[probe & mask];
-    const Name* const name = slot.name.load(std::memory_order_acquire);
-    if (name == nullptr || (slot.hash == hash && name->is_hash == is_hash && name->text() == text))
-      return {name, &slot};
+    Slot& slot = table.at(probe);
+    const Key key = slot.load(std::memory_order_acquire);
+    if (key.id == NameId::empty) return {nullptr, &slot};
+    if (key.hash != static_cast<uint32_t>(hash)) continue;
+    const Name* const name = names_[index_of(key.id)];
+    if (name->is_hash == is_hash && name->text() == text) return {name, &slot};
   }
 }
 
 inline const NameTable::Name* NameTable::find_or_add(std::string_view text, bool is_hash,
                                                      uint64_t hash) {
   if (Slots* const table = shards_[shard_of(hash)].load(std::memory_order_acquire)) {
-    if (const Name* const name = table->find(text, is_hash, hash).first) return name;
+    if (const Name* const name = find(*table, text, is_hash, hash).first) return name;
   }
   return add(text, is_hash, hash);
 }
@@ -176,11 +184,10 @@ const NameTable::Name* NameTable::add(std::string_view text, bool is_hash, uint6
   Writer& writer = writers_[shard_of(hash)];
   const std::scoped_lock lock(writer.mutex);
   if (!writer.slots || 2 * writer.used > writer.slots->mask) grow(shard_of(hash));
-  auto [name, slot] = writer.slots->find(text, is_hash, hash);
+  auto [name, slot] = find(*writer.slots, text, is_hash, hash);
   if (name != nullptr) return name;
   name = store(text, is_hash);
-  slot->hash = hash;
-  slot->name.store(name, std::memory_order_release);
+  slot->store({static_cast<uint32_t>(hash), name->id}, std::memory_order_release);
   ++writer.used;
   return name;
 }
@@ -196,24 +203,30 @@ void* NameTable::Storage::allocate(size_t size) {
 }
 
 const NameTable::Name* NameTable::store(std::string_view text, bool is_hash) {
-  auto* const name = new (storage_.local().allocate(sizeof(Name) + text.size()))
-      Name{.length = static_cast<uint32_t>(text.size()), .is_hash = is_hash};
+  Storage& storage = storage_.local();
+  if (storage.next_id == storage.end_id) {
+    // In turn, because `size` does not count past a part of the vector that is still being made.
+    const std::scoped_lock lock(reserving_);
+    const size_t count = std::min<size_t>(size() / 64 + 1, 512);
+    storage.next_id = static_cast<size_t>(names_.grow_by(count, &empty_name) - names_.begin());
+    storage.end_id = storage.next_id + count;
+  }
+  auto* const name = new (storage.allocate(sizeof(Name) + text.size()))
+      Name{static_cast<NameId>(storage.next_id), static_cast<uint32_t>(text.size()), is_hash};
   std::ranges::copy(text, reinterpret_cast<char*>(name + 1));
-  name->id = static_cast<NameId>(names_.push_back(name) - names_.begin());
+  names_[storage.next_id++] = name;
   return name;
 }
 
 void NameTable::grow(size_t shard) {
   std::unique_ptr<Slots>& table = writers_[shard].slots;
-  auto larger = std::make_unique<Slots>(table ? 4 * table->slots.size() : 16);
+  auto larger = std::make_unique<Slots>(table ? 2 * table->slots.size() : 32);
   for (const Slot& slot : table ? std::span(table->slots) : std::span<Slot>()) {
-    const Name* const name = slot.name.load(std::memory_order_relaxed);
-    if (name == nullptr) continue;
-    size_t probe = slot.hash;
-    while (larger->slots[probe & larger->mask].name.load(std::memory_order_relaxed) != nullptr)
-      ++probe;
-    larger->slots[probe & larger->mask].hash = slot.hash;
-    larger->slots[probe & larger->mask].name.store(name, std::memory_order_relaxed);
+    const Key key = slot.load(std::memory_order_relaxed);
+    if (key.id == NameId::empty) continue;
+    size_t probe = key.hash;
+    while (larger->at(probe).load(std::memory_order_relaxed).id != NameId::empty) ++probe;
+    larger->at(probe).store(key, std::memory_order_relaxed);
   }
   larger->previous = std::move(table);
   table = std::move(larger);

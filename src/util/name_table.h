@@ -14,7 +14,7 @@
 
 namespace profmill {
 
-/// Ids are dense, but their order depends on thread timing and must never show in a result.
+/// Ids are nearly dense, but their order depends on thread timing and must never show in a result.
 enum class NameId : uint32_t { empty = 0 };
 
 inline size_t index_of(NameId name) {
@@ -54,7 +54,8 @@ class NameTable {
   bool less(NameId a, NameId b) const;
   void sort(std::vector<NameId>& names) const;
 
-  /// Above every id that has been returned. While others intern, not all ids below it are ready.
+  /// Above every id that has been returned. Unused ids have no text, and while others intern, not
+  /// all ids are ready.
   size_t size() const { return names_.size(); }
 
  private:
@@ -67,11 +68,12 @@ class NameTable {
     std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
   };
 
-  /// `hash` is set first, and never changes once `name` is.
-  struct Slot {
-    std::atomic<const Name*> name;
-    uint64_t hash;
+  /// Half of a name's hash, and its id. It is free while that is `NameId::empty`.
+  struct alignas(8) Key {
+    uint32_t hash = 0;
+    NameId id = NameId::empty;
   };
+  using Slot = std::atomic<Key>;
 
   /// Open addressing. A full table is replaced, not freed, since readers may still be in it.
   struct Slots {
@@ -81,8 +83,7 @@ class NameTable {
     std::vector<Slot> slots;
     std::unique_ptr<Slots> previous;
 
-    /// The name, or else the empty slot where it would go.
-    std::pair<const Name*, Slot*> find(std::string_view text, bool is_hash, uint64_t hash);
+    Slot& at(size_t probe) { return slots[probe & mask]; }
   };
 
   /// A name that one thread met lately. Inputs repeat their own and each other's names, and this
@@ -106,6 +107,10 @@ class NameTable {
   struct Storage {
     std::vector<std::unique_ptr<char[]>> blocks;
     std::span<char> free;
+    /// Ids that it has reserved, since a counter that all threads raise for each name is a
+    /// bottleneck.
+    size_t next_id = 0;
+    size_t end_id = 0;
     std::vector<RecentPair> recent;
 
     void* allocate(size_t size);
@@ -133,6 +138,9 @@ class NameTable {
   /// Returns those that are left.
   static std::span<Lookup> find_recent(std::span<Lookup> lookups);
   void find_or_add_all(std::span<const Lookup> lookups);
+  /// The name, or else null and the free slot where it would go.
+  std::pair<const Name*, Slot*> find(Slots& table, std::string_view text, bool is_hash,
+                                     uint64_t hash) const;
   const Name* find_or_add(std::string_view text, bool is_hash, uint64_t hash);
   const Name* add(std::string_view text, bool is_hash, uint64_t hash);
   void grow(size_t shard);
@@ -141,7 +149,8 @@ class NameTable {
   /// Apart from the writers' locks, so that readers keep these cache lines.
   std::array<std::atomic<Slots*>, size_t{1} << shard_bits> shards_{};
   std::array<Writer, size_t{1} << shard_bits> writers_;
-  tbb::concurrent_vector<const Name*> names_;
+  alignas(64) tbb::spin_mutex reserving_;
+  alignas(64) tbb::concurrent_vector<const Name*> names_;
   tbb::enumerable_thread_specific<Storage> storage_;
 };
 

@@ -16,11 +16,14 @@ template <class Item, class Produce, class Transform, class Consume>
 void ordered_pipeline(const Produce& produce, const Transform& transform, const Consume& consume) {
   // oneTBB does not destroy the tokens in flight when a stage throws, so the items live here. They
   // leave in order, which frees each slot before its next turn.
-  std::vector<std::optional<Item>> slots(2 * worker_count());
+  struct alignas(128) Slot {  // threads write to neighbours at once
+    std::optional<Item> item;
+  };
+  std::vector<Slot> slots(4 * worker_count());
   using Token = std::optional<Item>*;
   size_t produced = 0;
   const auto first = [&](tbb::flow_control& control) {
-    std::optional<Item>& slot = slots[produced++ % slots.size()];
+    std::optional<Item>& slot = slots[produced++ % slots.size()].item;
     if (std::optional<Item> item = produce()) return &(slot = std::move(item));
     control.stop();
     return Token();

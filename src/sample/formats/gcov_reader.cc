@@ -75,13 +75,19 @@ class GcovReader {
                                                           : 0);
     for (NameId& file : files) file = profile_.names->intern(read_string());
     names_.resize(read_count(4, "the number of names"));
-    for (NameId& name : names_) {
-      name = profile_.names->intern(read_string());
+    std::vector<std::string_view> texts(names_.size());
+    std::vector<NameId> their_files(files.empty() ? 0 : names_.size());
+    for (size_t i = 0; i < texts.size(); ++i) {
+      texts[i] = read_string();
       const uint32_t file = version_ == GcovVersion::v3 ? in_.u32("a file index") : gcov::no_file;
       if (file == gcov::no_file) continue;
       if (file >= files.size())
         in_.reject("file index {} is outside the table of {} files", file, files.size());
-      if (files[file] != NameId::empty) profile_.gcov.set_file(name, files[file]);
+      their_files[i] = files[file];
+    }
+    profile_.names->intern_all(texts, names_);
+    for (size_t i = 0; i < their_files.size(); ++i) {
+      if (their_files[i] != NameId::empty) profile_.gcov.set_file(names_[i], their_files[i]);
     }
   }
 

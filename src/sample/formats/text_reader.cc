@@ -46,7 +46,7 @@ size_t last_header(std::string_view text, size_t searched) {
 
 /// The size of the first functions that make a task.
 size_t first_part(std::string_view functions) {
-  constexpr size_t task_size = size_t{1} << 20;
+  constexpr size_t task_size = io::InputStream::block_size;
   for (size_t size = task_size; size + task_size / 2 < functions.size(); size += task_size) {
     if (const size_t cut = last_header(functions.substr(0, size), size - task_size)) return cut;
   }
