@@ -103,6 +103,37 @@ TEST_F(Extbinary, RealClangAppliesTheCounts) {
   }
 }
 
+TEST_F(Extbinary, FilesPipesAndCodecsGetTheSameBytes) {
+  write("in", random_profile(3, {.functions = 5000}));
+  for (const char* options : {"", "--binary", "--split-layout", "--compress-all-sections"}) {
+    succeeds(fmt::format(R"(
+      profmill merge in {0} -o file; profmill merge in {0} -o file.zst
+      profmill merge in {0} | cmp - file; zstd -dc file.zst | cmp - file
+      echo old >appended; profmill merge in {0} >>appended; tail -c +5 appended | cmp - file)",
+                         options));
+  }
+}
+
+TEST_F(Extbinary, APipeGetsNothingOfARefusedProfile) {
+  write("in", random_profile(3, {.functions = 5000}) + "last:0:0\n 70000.1: 0\n");
+  for (const char* format : {"--extbinary", "--binary"}) {
+    const Result result = sh(fmt::format("profmill merge in {}", format));
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("70000"));
+    EXPECT_EQ(result.out.size(), 0U);
+  }
+}
+
+TEST_F(Extbinary, NumbersOfChildrenMayTakeSeveralBytes) {
+  for (const int children : {127, 128, 16383, 16384}) {
+    std::string text = "f:9:1\n";
+    for (int i = 0; i < children; ++i) text += fmt::format(" {0}: {0}\n", i);
+    for (int i = 0; i < children; ++i) text += fmt::format(" {0}: g:{0}\n", i);
+    write("in", text);
+    EXPECT_TRUE(output_of("profmill merge in | profmill merge - --text") == text) << children;
+  }
+}
+
 TEST_F(Extbinary, LayoutsSurvive) {
   REQUIRE("$LLVM");
   for (const char* layout : {"--compress-all-sections", "--split-layout"}) {

@@ -76,6 +76,21 @@ TEST_F(InstrMerge, MismatchesAndOverflowsAreSummedUpOnce) {
   EXPECT_EQ(read_json("r.json")["conflicts"], Json({{"records", 2}, {"samples", 10}}));
 }
 
+TEST_F(InstrMerge, RecordsWithoutCountsStillConflictAndCreditTheirSource) {
+  write("one", ":ir\nf\n1\n1\n0\n");
+  write("two", ":ir\nf\n1\n2\n0\n0\n");
+  write("site", ":ir\nf\n1\n1\n0\n1\n0\n1\n0\n");
+  write("other", ":ir\nf\n2\n1\n0\n");
+  write("counted", ":ir\nf\n1\n1\n7\n");
+  EXPECT_EQ(items_of("one one other one counted one counted"), ":ir f 1 1 14 f 2 1 0 ");
+  succeeds("profmill merge one one two two one site site --report r.json");
+  EXPECT_EQ(read_json("r.json")["conflicts"]["records"], 4);
+  succeeds("profmill merge --source a=1,one --source a=1,one --source b=1,one --report r.json");
+  const Json sources = read_json("r.json")["sources"];
+  ASSERT_EQ(sources.size(), 2U);
+  for (const Json& source : sources) EXPECT_EQ(source["functions"]["before"], 1) << source;
+}
+
 TEST_F(InstrMerge, AFullSiteIsReported) {
   std::string text = "f\n1\n1\n1\n1\n1\n1\n300\n";
   for (int size = 0; size < 300; ++size) text += fmt::format("{0}:{0}\n", size);

@@ -19,6 +19,24 @@ TEST_F(Merge, CountsSaturateAndSaySo) {
   }
 }
 
+TEST_F(Merge, OneCountSaturatesAndItsNeighboursAddUpOnce) {
+  write("in", "f:3:1\n 1: 4\n 2: g:5\n  1: 6\n  2: 9223372036854775808\n  3: 7\n");
+  EXPECT_EQ(output_of("profmill merge in in --text"),
+            "f:6:2\n 1: 8\n 2: g:10\n  1: 12\n  2: 18446744073709551615\n  3: 14\n");
+}
+
+TEST_F(Merge, TheLedgerCountsATargetOnceAndLeavesOutDroppedOnes) {
+  write("a", "f:9:1\n 1: 5 x:1\n 2: g:4\n  1: 4 y:2\n  !CFGChecksum: 1\n !CFGChecksum: 1\n");
+  write("b", "f:9:1\n 1: 5 x:10 z:20\n 3: 1 x:40\n !CFGChecksum: 1\n");
+  write("c", "f:9:1\n 2: g:4\n  1: 4 w:100\n  !CFGChecksum: 2\n !CFGChecksum: 1\n");
+  for (const auto& [inputs, calls] :
+       {std::pair("a b", 73), {"a b c", 73}, {"--weighted-input=2,a b", 76}}) {
+    succeeds(fmt::format("profmill merge {} --report r.json", inputs));
+    EXPECT_EQ(read_json("r.json")["call_targets"]["before"], 4) << inputs;
+    EXPECT_EQ(read_json("r.json")["calls"]["before"], calls) << inputs;
+  }
+}
+
 TEST_F(Merge, TheEarlierChecksumWinsAndTheLossIsReported) {
   write("a", "f:10:1\n 1: 10\n !CFGChecksum: 1\n");
   write("b", "f:700:1\n 1: 700\n !CFGChecksum: 2\n");

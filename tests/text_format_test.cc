@@ -114,6 +114,14 @@ TEST_F(TextFormat, ErrorsInALargeFileHaveTheRightLine) {
   refuses(text + " 1: x\n" + text + "\t1: 1\n", {fmt::format("line {}:", lines + 1)});
 }
 
+TEST_F(TextFormat, AFileReadsTheSameInOneStepOrAsAStream) {
+  write("in", random_profile(1, {.functions = 30000}));
+  succeeds(R"(
+    cat in | profmill merge - -o streamed
+    profmill merge in | cmp - streamed
+    zstd -q in; profmill merge in.zst | cmp - streamed)");
+}
+
 TEST_F(TextFormat, InliningEndsAtItsLimit) {
   EXPECT_TRUE(merged(nested(4096)) == nested(4096));
   succeeds("profmill merge in in --redact-icf=2 -o binary; profmill merge binary --gcov -o gcov");
