@@ -1,7 +1,6 @@
 #include "instr/accumulator.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -49,11 +48,6 @@ void Accumulator::join_properties(const Properties& theirs, const std::string& p
   }
 }
 
-Accumulator::Idle Accumulator::Idle::of(const RecordView& record, const Origin& origin) {
-  return {record.hash, record.counters.size(), record.site_counts,
-          origin.source.value_or(std::numeric_limits<uint32_t>::max())};
-}
-
 std::vector<Accumulator::Part::Place> Accumulator::Functions::news_in(const Part& part,
                                                                       size_t shard) const {
   const std::vector<Part::Place>& places = part.records_by_shard[shard];
@@ -61,11 +55,12 @@ std::vector<Accumulator::Part::Place> Accumulator::Functions::news_in(const Part
   for (size_t i = 0; i < places.size(); ++i) {
     const Part::Place& soon = places[std::min(i + 8, places.size() - 1)];
     prefetch(&by_name[soon.slot], sizeof(Slot));
-    part.dump.lists[soon.list].prefetch_head(soon.record);
+    prefetch(&part.outline(soon), sizeof(Outline));
 
-    const Part::Place& place = places[i];
-    if (!part.is_idle(place) || by_name[place.slot].idle != Idle::of(part[place], part.origin))
-      news.push_back(place);
+    const Outline& outline = part.outline(places[i]);
+    const Slot& slot = by_name[places[i].slot];
+    if (!outline.is_idle() || outline != slot.idle || part.origin.source != slot.idle_source)
+      news.push_back(places[i]);
   }
   return news;
 }
@@ -107,8 +102,10 @@ void Accumulator::fold(const Part& part, size_t shard) {
     const RecordView record = part[place];
     const Measure given = measure_of(record);
     if (!merger.add(*slot.function, record, given, origin.weight)) continue;
-    if (part.is_idle(place) && account.incidents.conflicts.records == conflicts)
-      slot.idle = Idle::of(record, origin);
+    if (part.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
+      slot.idle = part.outline(place);
+      slot.idle_source = origin.source;
+    }
     if (!origin.source) continue;
     account.credit({*origin.source, saturate(Uint128{given.samples} * origin.weight),
                     saturate(Uint128{given.calls} * origin.weight)});

@@ -4,6 +4,8 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,7 +30,9 @@ class Accumulator {
     std::vector<std::vector<Place>> records_by_shard;
 
     RecordView operator[](const Place& place) const { return dump.lists[place.list][place.record]; }
-    bool is_idle(const Place& place) const { return dump.lists[place.list].is_idle(place.record); }
+    const Outline& outline(const Place& place) const {
+      return dump.lists[place.list].outline(place.record);
+    }
   };
 
   Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart);
@@ -40,22 +44,11 @@ class Accumulator {
   Profile finish(std::vector<std::string>& warnings) &&;
 
  private:
-  /// All that an idle record says. Most functions are idle in most inputs, and saying the same
-  /// again changes nothing.
-  struct Idle {
-    uint64_t hash = 0;
-    size_t counters = 0;
-    std::array<uint32_t, value_kinds> site_counts{};
-    uint32_t source = 0;
-
-    static Idle of(const RecordView& record, const Origin& origin);
-    bool operator==(const Idle&) const = default;
-  };
-
   struct Slot {
     Function* function = nullptr;
-    /// The last one that was added without a conflict.
-    Idle idle;
+    /// The last idle record that was added without a conflict. The same again changes nothing.
+    Outline idle;
+    std::optional<uint32_t> idle_source;
   };
 
   /// Name ids are dense, so a plain array finds a function.

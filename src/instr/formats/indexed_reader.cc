@@ -128,9 +128,7 @@ class IndexedReader {
   RecordList read_records(std::span<const Item> items) const {
     RecordList records;
     records.reserve(items.size());
-    size_t bytes = 0;
-    for (const Item& item : items) bytes += item.data.size();
-    records.counters.reserve(bytes / 8);
+
     // A few at a time, so that the records are still in the cache after their names.
     constexpr size_t group_size = 128;
     std::array<std::string_view, group_size> texts;
