@@ -62,6 +62,7 @@ class ElfReader {
     if (tables.empty() || gelf_getshdr(tables.front(), &table) == nullptr) return false;
     Elf_Data* const data = elf_getdata(tables.front(), nullptr);
     std::vector<Function> functions;
+    if (data != nullptr) functions.reserve(data->d_size / sizeof(Elf64_Sym));
     GElf_Sym symbol{};
     for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
       const auto type = GELF_ST_TYPE(symbol.st_info);
@@ -78,6 +79,9 @@ class ElfReader {
     std::ranges::sort(functions, [](const Function& a, const Function& b) {
       return a.address != b.address ? a.address < b.address : a.merit() < b.merit();
     });
+    size_t name_bytes = 0;
+    for (const Function& function : functions) name_bytes += function.name.size();
+    symbols.reserve(functions.size(), name_bytes);
     for (const Function& function : functions)
       symbols.add(function.address, function.size, function.name);
     return true;

@@ -17,6 +17,11 @@ class SymbolTable {
     size_t name_size = 0;
   };
 
+  void reserve(size_t symbols, size_t name_bytes) {
+    symbols_.reserve(symbols_.size() + symbols);
+    names_.reserve(names_.size() + name_bytes);
+  }
+
   /// Of several symbols at one address, the one that is added last is found.
   void add(uint64_t address, uint64_t size, std::string_view name) {
     symbols_.push_back({address, size, names_.size(), name.size()});

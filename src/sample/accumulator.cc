@@ -111,6 +111,11 @@ void Accumulator::fold(Part& part, size_t shard) {
 }
 
 Profile Accumulator::finish(std::vector<std::string>& warnings) && {
+  size_t count = result_.functions.size();
+  for (Shard& shard : shards_) {
+    for (auto& [source, set] : shard.functions) count += set.functions().size();
+  }
+  result_.functions.reserve(count);
   for (Shard& shard : shards_) {
     for (auto& [source, set] : shard.functions)
       std::ranges::move(std::move(set).take(), std::back_inserter(result_.functions));

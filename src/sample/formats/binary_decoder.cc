@@ -44,7 +44,7 @@ std::vector<NameId> read_names(ByteCursor& in, NameTable& names) {
   return ids;
 }
 
-NameId Decoder::read_name() {
+[[gnu::always_inline]] inline NameId Decoder::read_name() {
   const uint64_t index = in_.uleb("a name index");
   if (index >= tables_.names.size()) [[unlikely]] {
     in_.reject("name index {} is outside the table of {} names", index, tables_.names.size());
@@ -64,12 +64,12 @@ NameId Decoder::read_key(std::vector<Frame>& callers) {
   return frames.back().name;
 }
 
-Location Decoder::read_location() {
+[[gnu::always_inline]] inline Location Decoder::read_location() {
   const uint32_t line = in_.uleb32("a line offset");
   return {line, in_.uleb32("a discriminator")};
 }
 
-Location Decoder::read_short_location() {
+[[gnu::always_inline]] inline Location Decoder::read_short_location() {
   const Location location = read_location();
   if (location.line() > max_line_offset) [[unlikely]] {
     in_.reject("the line offset {} is above {}", location.line(), max_line_offset);
@@ -87,7 +87,8 @@ std::vector<Frame> Decoder::read_context() {
   return frames;
 }
 
-void Decoder::open_function(Location location, NameId name, uint64_t total) {
+[[gnu::always_inline]] inline void Decoder::open_function(Location location, NameId name,
+                                                          uint64_t total) {
   if (builder_.depth() > max_inline_depth) [[unlikely]] {
     in_.reject("{}", depth_limit_message);
   }
@@ -120,7 +121,7 @@ void Decoder::read_body() {
   }
 }
 
-void Decoder::read_line() {
+[[gnu::always_inline]] inline void Decoder::read_line() {
   const Location location = read_short_location();
   const Entry line{Kind::line, location, {}, in_.uleb("a count")};
   const uint64_t targets = in_.uleb("a number of call targets");
