@@ -71,7 +71,7 @@ void Accumulator::Functions::fetch_ahead(const Part& part,
                                          std::span<const Part::Place> next) const {
   const auto ahead = [&](size_t turns) { return next[std::min(turns, next.size() - 1)]; };
   prefetch(by_name[ahead(12).slot].function, sizeof(Function));
-  if (const Function* const function = by_name[ahead(8).slot].function) prefetch_records(*function);
+  if (const Function* const function = by_name[ahead(8).slot].function) prefetch_parts(*function);
   const Function* const function = by_name[ahead(4).slot].function;
   if (function == nullptr) return;
   const RecordView theirs = part[ahead(4)];

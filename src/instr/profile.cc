@@ -34,10 +34,9 @@ uint64_t size_estimate(const Function& function) {
 }
 
 void sort_hottest_first(Profile& profile) {
-  sort_by(profile, [](Function& function) {
-    function.account.set_measure(measure_of(function));
-    return function.account.measure.samples;
-  });
+  for_each_item(profile.functions,
+                [](Function& function) { function.account.set_measure(measure_of(function)); });
+  sort_by(profile, [](const Function& function) { return function.account.measure.samples; });
 }
 
 void sort_by_name(Profile& profile) {

@@ -106,7 +106,7 @@ struct Function {
 static_assert(std::is_nothrow_move_constructible_v<Function>);
 
 /// The first of two steps, since the records say where the counters are.
-inline void prefetch_records(const Function& function) {
+inline void prefetch_parts(const Function& function) {
   prefetch(function.records.data(), function.records.size() * sizeof(Record), 1024);
 }
 

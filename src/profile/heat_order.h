@@ -24,9 +24,8 @@ void sort_by_heat(std::vector<Function>& functions, const NameTable& names,
     Function* function;
   };
   std::vector<Handle> order(functions.size());
-  for_each_item(functions, [&](Function& function) {
-    order[static_cast<size_t>(&function - functions.data())] = {samples_of(function),
-                                                                name_of(function), 0, &function};
+  for_each_index(order.size(), 1024, [&](size_t i) {
+    order[i] = {samples_of(functions[i]), name_of(functions[i]), 0, &functions[i]};
   });
   tbb::parallel_sort(order, [](const Handle& a, const Handle& b) { return a.samples > b.samples; });
 
@@ -44,9 +43,9 @@ void sort_by_heat(std::vector<Function>& functions, const NameTable& names,
     for (Handle& handle : order) handle.name_rank = ranks[index_of(handle.name)];
     tbb::parallel_sort(order, [&](const Handle& a, const Handle& b) {
       if (a.samples != b.samples) return a.samples > b.samples;
-      return a.name != b.name ? a.name_rank < b.name_rank
-                              : less(*a.function, *b.function) ||
-                                    (!less(*b.function, *a.function) && a.function < b.function);
+      if (a.name != b.name) return a.name_rank < b.name_rank;
+      if (less(*b.function, *a.function)) return false;
+      return less(*a.function, *b.function) || a.function < b.function;
     });
   }
   if (std::ranges::is_sorted(order, {}, &Handle::function)) return;

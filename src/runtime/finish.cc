@@ -116,7 +116,7 @@ void finish_output(AnyProfile profile, Provenance from, const JobContext& contex
              profile);
   if (context.job.ends_process && !context.job.batch) {
     // Still reachable, so that leak checkers keep quiet.
-    [[gnu::used]] static const AnyProfile* left_to_the_system = nullptr;
+    [[gnu::used, maybe_unused]] static const AnyProfile* left_to_the_system = nullptr;
     left_to_the_system = new AnyProfile(std::move(profile));
   }
 }

@@ -28,7 +28,7 @@ class TreeBuilder {
   }
 
   /// Adds an entry, or the root, whose children follow until `close`.
-  void open(const Entry& entry) {
+  [[gnu::always_inline]] void open(const Entry& entry) {
     if (open_.empty()) {
       entries_.push_back(entry);
     } else {

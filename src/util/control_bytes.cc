@@ -10,11 +10,11 @@ ControlBytes::ControlBytes(std::string_view window) {
     uint64_t found = 0;
     for (size_t i = 0; i < block_size; i += mask_width)
       found |= uint64_t{mask_of_range(bytes + i, '\0', '\n')} << i;
-    *end = {window.data(), found};
+    *end = {window.begin(), found};
     end += found != 0 ? 1 : 0;
   };
   for (; window.size() >= block_size; window.remove_prefix(block_size)) {
-    add_block(window.data());
+    add_block(window.begin());
   }
   if (!window.empty()) {
     std::array<char, block_size> padded{};

@@ -117,7 +117,7 @@ void NameTable::find_or_add_all(std::span<const Lookup> lookups) {
   for (Probe& probe : probes) {
     const Key key = probe.slot == nullptr ? Key() : probe.slot->load(std::memory_order_acquire);
     if (key.hash == static_cast<uint32_t>(probe.hash)) probe.likely = key.id;
-    __builtin_prefetch(&names_[index_of(probe.likely)]);
+    __builtin_prefetch(static_cast<const void*>(&names_[index_of(probe.likely)]));
   }
   for (size_t i = 0; const Probe& probe : probes)
     prefetch(names_[index_of(probe.likely)], sizeof(Name) + lookups[i++].text.size() + 32);

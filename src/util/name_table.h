@@ -25,7 +25,7 @@ inline size_t index_of(NameId name) {
 uint64_t md5_of(std::string_view bytes);
 
 /// Stores each distinct name once. A name is bytes, or just the MD5 hash of some. Thread-safe, and
-/// finding a name that is there already takes no lock and writes nothing.
+/// finding a name that is there already takes no lock and writes nothing that is shared.
 class NameTable {
  public:
   static constexpr size_t longest_name = size_t{1} << 20;

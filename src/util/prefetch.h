@@ -23,17 +23,19 @@ inline void prefetch_contents(std::string_view text) {
 }
 
 /// The `items`, for a loop that reads what they point to. That lies anywhere in memory, so it is
-/// asked for a few turns ahead, if the type has a `prefetch_contents`.
+/// asked for a few turns ahead, if the type has a `prefetch_contents`. Where that must itself
+/// follow a pointer, `prefetch_parts` comes earlier still.
 template <class Item>
 auto fetched_ahead(std::span<Item> items) {
   if constexpr (requires { prefetch_contents(items.front()); }) {
-    return items | std::views::transform([end = items.data() + items.size()](Item& item) -> Item& {
-             constexpr ptrdiff_t turns = 6;
-             if constexpr (requires { prefetch_records(item); }) {
-               if (end - &item > 2 * turns) prefetch_records((&item)[2 * turns]);
+    return std::views::iota(size_t{0}, items.size()) |
+           std::views::transform([items](size_t i) -> Item& {
+             constexpr size_t turns = 6;
+             if constexpr (requires { prefetch_parts(items[i]); }) {
+               if (i + 2 * turns < items.size()) prefetch_parts(items[i + 2 * turns]);
              }
-             if (end - &item > turns) prefetch_contents((&item)[turns]);
-             return item;
+             if (i + turns < items.size()) prefetch_contents(items[i + turns]);
+             return items[i];
            });
   } else {
     return items;

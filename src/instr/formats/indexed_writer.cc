@@ -141,7 +141,7 @@ class IndexedWriter {
           return batch[std::min(place + turns, batch.size() - 1)];
         };
         prefetch(ahead(9).function, sizeof(Function));
-        prefetch_records(*ahead(6).function);
+        prefetch_parts(*ahead(6).function);
         prefetch_contents(*ahead(3).function);
         prefetch(ahead(3).name.data(), ahead(3).name.size());
         ++place;

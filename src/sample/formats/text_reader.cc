@@ -32,7 +32,8 @@ size_t after_last_newline(std::string_view text) {
              : static_cast<size_t>(static_cast<const char*>(newline) + 1 - text.data());
 }
 
-/// Where the last header starts, looking no further back than `searched`; 0 if there is none.
+/// Where the last header starts, looking no further back than the line at `searched`; 0 if there is
+/// none.
 size_t last_header(std::string_view text, size_t searched) {
   for (size_t start = text.size(); start > std::max<size_t>(searched, 1);) {
     start = after_last_newline(text.substr(0, start - 1));
