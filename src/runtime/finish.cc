@@ -114,11 +114,12 @@ void finish(Profile& profile, ProfileKind kind, Provenance& from, const JobConte
 void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger) {
   std::visit([&](auto& of_kind) { finish(of_kind, kind_of(profile), from, context, ledger); },
              profile);
+#ifndef __SANITIZE_ADDRESS__  // the leak checker is to see everything freed
   if (context.job.ends_process && !context.job.batch) {
-    // Still reachable, so that leak checkers keep quiet.
     [[gnu::used, maybe_unused]] static const AnyProfile* left_to_the_system = nullptr;
     left_to_the_system = new AnyProfile(std::move(profile));
   }
+#endif
 }
 
 }  // namespace profmill
