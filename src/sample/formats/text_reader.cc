@@ -26,7 +26,7 @@ struct Chunk {
 
 /// 0 if there is none.
 size_t after_last_newline(std::string_view text) {
-  const void* const newline = memrchr(text.data(), '\n', text.size());
+  const void* const newline = text.empty() ? nullptr : memrchr(text.data(), '\n', text.size());
   return newline == nullptr
              ? 0
              : static_cast<size_t>(static_cast<const char*>(newline) + 1 - text.data());
