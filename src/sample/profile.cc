@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "profile/heat_order.h"
-#include "sample/tree_builder.h"
+#include "sample/tree_merger.h"
 #include "util/counts.h"
 #include "util/parallel.h"
 

@@ -5,7 +5,6 @@
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
-#include "util/counts.h"
 #include "util/prefetch.h"
 
 namespace profmill::sample {

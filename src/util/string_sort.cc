@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -11,6 +10,7 @@
 #include <tbb/parallel_for_each.h>
 
 #include "util/parallel.h"
+#include "util/words.h"
 
 namespace profmill {
 namespace {
@@ -25,10 +25,10 @@ struct Run {
 constexpr size_t large_run = 1024;
 constexpr size_t small_run = 12;
 
-uint64_t word_at(std::string_view text, size_t depth) {
+uint64_t key_at(std::string_view text, size_t depth) {
   uint64_t word = 0;
   if (depth + sizeof word <= text.size()) {
-    std::memcpy(&word, text.begin() + depth, sizeof word);
+    word = word_at(&text[depth]);
   } else if (depth < text.size()) {
     text.copy(reinterpret_cast<char*>(&word), sizeof word, depth);
   }
@@ -52,7 +52,7 @@ void sort_level(Run run, const GoOn& go_on) {
       continue;
     }
     for_each_index(equal.size(), 4 * large_run,
-                   [&](size_t i) { equal[i].word = word_at(equal[i].text, run.depth); });
+                   [&](size_t i) { equal[i].word = key_at(equal[i].text, run.depth); });
     go_on(Run{equal, run.depth + sizeof(uint64_t)});
   }
 }
