@@ -23,7 +23,7 @@ endif()
 
 add_compile_definitions(PROFMILL_VERSION="${PROJECT_VERSION}")
 
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS iostreams)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)

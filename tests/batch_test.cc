@@ -128,12 +128,13 @@ TEST_F(Batch, ARerunAfterAKillGivesTheSameFiles) {
 }
 
 TEST_F(Batch, ADryRunPrintsThePlanAndWritesNothing) {
-  EXPECT_EQ(output_of("profmill batch in --group-by 'in/(.)/' --latest 1 --out-dir out --dry-run "
-                      "--report r.json"),
-            "batch --group-by=in/(.)/ --latest=1 --out-dir=out --report=r.json\n"
-            "out/x\n  < in/x/2.txt (source inputs, weight 1)\nout/y\n  < in/y/1.txt (source "
-            "inputs, weight 1)\n"
-            "left out: in/x/1.txt: it is not among the --latest\n");
+  EXPECT_EQ(
+      output_of("profmill batch in --group-by 'in/(.)/' --latest 1 --out-dir out --dry-run "
+                "--report r.json"),
+      "batch --group-by=in/(.)/ --latest=1 --out-dir=out --report=r.json\n"
+      "out/x.txt\n  < in/x/2.txt (source inputs, weight 1)\nout/y.txt\n  < in/y/1.txt (source "
+      "inputs, weight 1)\n"
+      "left out: in/x/1.txt: it is not among the --latest\n");
   EXPECT_EQ(output_of("ls -A"), "in\n");
 }
 

@@ -143,13 +143,6 @@ TEST_F(InputOutput, AnOutputMayBeAnInputAndKeepsItsLinkAndMode) {
             "real.txt\n640\nf:2:2\n");
 }
 
-TEST_F(InputOutput, AnOutputInAnInputFolderIsPointedOut) {
-  write("d/a", "f:1:1\n");
-  EXPECT_THAT(succeeds("profmill merge d -o d/all").err, Not(HasSubstr("warning")));
-  EXPECT_THAT(succeeds("profmill merge d -o d/all").err,
-              HasSubstr("d/all lies in the input folder"));
-}
-
 TEST_F(InputOutput, DevStdoutAppends) {
   write("in", "f:1:1\n");
   EXPECT_EQ(output_of("echo first >log; profmill merge in --text -o /dev/stdout >>log; cat log"),

@@ -64,6 +64,9 @@ constexpr std::string_view name_of(GcovVersion version) {
   return "";
 }
 
+inline constexpr unsigned oldest_gcc_release = 7;
+inline constexpr unsigned newest_gcc_release = 16;
+
 /// Each release of GCC, from 7 on, reads exactly one version.
 constexpr GcovVersion gcov_version_for(unsigned gcc_release) {
   if (gcc_release <= 11) return GcovVersion::v1;
@@ -244,10 +247,16 @@ struct Batch {
   std::optional<Codec> codec;
   /// Makes even the outputs that are up to date.
   bool force = false;
+  /// Lets an output replace its own input. Not for groups.
+  bool in_place = false;
+  /// Removes the outputs of earlier runs that this job would not make, unless they have changed.
+  bool prune = false;
 };
 
 /// Spreads a job over machines that share a file system.
 struct Sharding {
+  static constexpr size_t most = 100'000;
+
   size_t count = 1;
   /// The part of the work to do, from 0. With none, this is the final step, which joins the parts.
   std::optional<size_t> index;
@@ -256,6 +265,8 @@ struct Sharding {
 };
 
 struct Job {
+  static constexpr size_t most_threads = 4096;
+
   /// In order: where records conflict, the earlier input wins.
   std::vector<Input> inputs;
   Selection selection;

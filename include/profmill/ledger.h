@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "profmill/warning.h"
+
 namespace profmill {
 
 /// A figure before the first pass and after the last, or around one step.
@@ -136,8 +138,7 @@ struct Ledger {
   Conflicts conflicts;
   /// Functions in which a count stopped at its largest value.
   uint64_t saturated_functions = 0;
-  /// Everything that was lost or changed other than by request.
-  std::vector<std::string> warnings;
+  Warnings warnings;
 
   void stop(Status verdict, std::string reason) {
     status = verdict;
@@ -167,10 +168,17 @@ struct Outcome {
   Ledger ledger;
   /// A batch's outputs, by name.
   std::optional<std::vector<Ledger>> outputs;
+  /// Outputs that earlier runs of the batch left in its folder and that this job would not make:
+  /// those that are still there, and those that were removed.
+  std::vector<std::string> stale;
+  std::vector<std::string> removed;
   std::vector<StageTime> timings;
   size_t threads = 0;
   /// Of the whole process, while the job ran.
   double processor_seconds = 0;
+
+  /// The warnings of the job and of all its outputs, added up.
+  Warnings warning_totals() const;
 };
 
 }  // namespace profmill

@@ -18,13 +18,15 @@ struct Progress {
   std::atomic<uint64_t> total_bytes = 0;
 };
 
-/// Throws UsageError if the job's options contradict each other. Reads no file.
+/// Throws UsageError if an option is out of its range, or contradicts another. Reads no file.
 void check(const Job& job);
 
 /// Runs the job. The same inputs and options give the same bytes at any number of threads.
 ///
-/// Throws Error if it cannot start. After that, a bad input, a failed write or a refusal by a gate
-/// is recorded in the ledger, and leaves the old output in place. Prints nothing.
+/// Throws UsageError, before anything is written, if `check` does or if the job would overwrite
+/// something that it reads. Any other failure, from a bad input to a lack of memory, is recorded in
+/// the ledger, as is a refusal by a gate. Both leave the old output in place. Prints nothing.
+/// Only if there is no memory left for a ledger either is std::bad_alloc thrown.
 Outcome run(const Job& job);
 Outcome run(const Job& job, Progress& progress);
 

@@ -1,11 +1,9 @@
 #include "cli/commands.h"
 
 #include <array>
-#include <exception>
-#include <new>
 
 #include "cli/console.h"
-#include "profmill/error.h"
+#include "util/fail.h"
 
 namespace profmill::cli {
 
@@ -51,11 +49,8 @@ Exit guarded(const std::function<Exit()>& work) try {
 } catch (const UsageError& error) {
   log_error(error.what());
   return Exit::usage;
-} catch (const std::bad_alloc&) {
-  log_error("out of memory");
-  return Exit::failed;
-} catch (const std::exception& error) {
-  log_error(error.what());
+} catch (...) {
+  log_error(current_failure());
   return Exit::failed;
 }
 

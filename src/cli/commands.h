@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "profmill/ledger.h"
+#include "runtime/plan/plan.h"
 
 namespace profmill::cli {
 
@@ -39,16 +40,13 @@ Exit remove_indirect_calls_command(Settings& settings);
 /// Runs `work`, and turns an exception into a message and an exit status.
 Exit guarded(const std::function<Exit()>& work);
 
-/// The job with all its inputs, those of list files too.
-Job job_of(const Settings& settings);
-
-/// Runs a merge or batch with a progress line, and writes its reports.
-Exit run_job(const Settings& settings);
-
-/// Throws UsageError if `run_job` would. Reads no file.
-void check_job(const Settings& settings);
+/// The job with all its inputs, those of list files too. If a list cannot be read, the request has
+/// that as its failure.
+JobRequest request_of(const Settings& settings);
 
 /// Prints a job's warnings and error, and its timings if they were asked for.
 Exit conclude(const Outcome& outcome, const Settings& settings);
+
+void log_warnings(const Warnings& warnings);
 
 }  // namespace profmill::cli

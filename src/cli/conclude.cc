@@ -1,35 +1,14 @@
 // What a finished job says on standard error.
 
-#include <algorithm>
-#include <map>
-
 #include <fmt/format.h>
 
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "io/file.h"
 #include "report/terminal.h"
-#include "util/strings.h"
 
 namespace profmill::cli {
 namespace {
-
-/// A warning that many outputs share is printed once.
-void log_output_warnings(const std::vector<Ledger>& outputs) {
-  std::map<std::string_view, size_t> times;
-  for (const Ledger& output : outputs) {
-    for (const std::string& warning : output.warnings) ++times[warning];
-  }
-  for (const Ledger& output : outputs) {
-    for (const std::string& warning : output.warnings) {
-      const size_t count = std::exchange(times[warning], 0);
-      if (count == 0) continue;
-      log_warning(fmt::format("{}{}: {}", output.output,
-                              count == 1 ? "" : fmt::format(" and {} more", with_commas(count - 1)),
-                              warning));
-    }
-  }
-}
 
 void log_invalid_inputs(const Ledger& ledger, bool skipped) {
   for (const InputRecord& input : ledger.inputs) {
@@ -45,15 +24,19 @@ void log_invalid_inputs(const Ledger& ledger, bool skipped) {
 
 }  // namespace
 
+void log_warnings(const Warnings& warnings) {
+  for (const Warning& warning : warnings) log_warning(warning.text());
+}
+
 Exit conclude(const Outcome& outcome, const Settings& settings) {
   const Ledger& ledger = outcome.ledger;
-  for (const std::string& warning : ledger.warnings) log_warning(warning);
-  if (outcome.outputs) log_output_warnings(*outcome.outputs);
+  log_warnings(outcome.warning_totals());
   if (settings.timings) log_requested(report::timings_table(outcome));
   log_invalid_inputs(ledger, settings.job.failures.skips_invalid());
   if (outcome.outputs) {
     for (const Ledger& output : *outcome.outputs) {
-      if (output.status != Ledger::Status::done)
+      // What stopped the whole job is said once, below.
+      if (output.status != Ledger::Status::done && output.error != ledger.error)
         log_error(fmt::format("{} is not written: {}", output.output, output.error));
     }
   }

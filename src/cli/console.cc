@@ -11,7 +11,8 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
-#include "io/output_file.h"
+#include "cli/listing.h"
+#include "io/file.h"
 #include "util/strings.h"
 
 namespace profmill::cli {
@@ -50,17 +51,17 @@ Console& console() {
 }  // namespace
 
 void print(std::string_view data) {
-  io::OutputFile out{std::string(io::standard_stream)};
-  out.write(data);
-  out.commit();
+  write_listing(std::string(io::standard_stream), [&](io::Sink& out) { out.write(data); });
 }
 
 void set_console(ConsoleStyle style) {
   console().style = style;
 }
 
-void log_error(std::string_view message) {
+void log_error(std::string_view message) noexcept try {
   console().log(spdlog::level::err, message);
+} catch (...) {
+  std::fputs("profmill: error: out of memory\n", stderr);
 }
 
 void log_warning(std::string_view message) {

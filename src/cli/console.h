@@ -17,7 +17,7 @@ struct ConsoleStyle {
 /// Call while no job is running.
 void set_console(ConsoleStyle style);
 
-void log_error(std::string_view message);
+void log_error(std::string_view message) noexcept;
 void log_warning(std::string_view message);
 
 /// Lines that `--quiet` hides, shown as they are.

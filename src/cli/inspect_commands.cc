@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "io/output_file.h"
+#include "cli/listing.h"
 #include "report/diff.h"
 #include "report/show.h"
 #include "runtime/diff.h"
@@ -9,20 +9,35 @@
 #include "util/threads.h"
 
 namespace profmill::cli {
+namespace {
+
+/// Throws UsageError if the listing would replace one of the profiles that it is about.
+std::string listing_path(const Settings& settings) {
+  io::PlaceFinder places;
+  std::string path = settings.job.output.value_or(std::string(io::standard_stream));
+  const PlannedPath listing{path, places.find(path)};
+  for (const std::string& profile : settings.operands) {
+    if (!listing.is_stream() && listing.place.is_same_as(places.find(profile)))
+      fail<UsageError>("the output {} would overwrite the input {}", path, profile);
+  }
+  return path;
+}
+
+}  // namespace
 
 Exit show_command(Settings& settings) {
   if (settings.operands.size() != 1) fail<UsageError>("show takes one file");
-  const Job& job = settings.job;
-  with_threads(job.threads, [&] {
-    LoadedProfile loaded = load_profile(settings.operands.front(), job.reading);
-    io::OutputFile out(job.output.value_or(std::string(io::standard_stream)));
-    std::visit(
-        [&](auto& profile) {
-          report::show(std::move(profile), loaded.codec, settings.show, out, loaded.warnings);
-        },
-        loaded.profile);
-    out.commit();
-    for (const std::string& warning : loaded.warnings) log_warning(warning);
+  const std::string path = listing_path(settings);
+  with_threads(settings.job.threads, [&] {
+    LoadedProfile loaded = load_profile(settings.operands.front(), settings.job.reading);
+    write_listing(path, [&](io::Sink& out) {
+      std::visit(
+          [&](auto& profile) {
+            report::show(std::move(profile), loaded.codec, settings.show, out, loaded.warnings);
+          },
+          loaded.profile);
+    });
+    log_warnings(loaded.warnings);
   });
   return Exit::done;
 }
@@ -30,13 +45,14 @@ Exit show_command(Settings& settings) {
 Exit diff_command(Settings& settings) {
   if (settings.operands.size() != 2) fail<UsageError>("diff takes two files, the old and the new");
   const Job& job = settings.job;
+  const std::string path = listing_path(settings);
   with_threads(job.threads, [&] {
     const Difference difference = diff_files(settings.operands[0], settings.operands[1],
                                              job.reading, job.merging.match_renamed);
-    io::OutputFile out(job.output.value_or(std::string(io::standard_stream)));
-    out.write(report::render_diff(difference.comparison, difference.renamed, settings.show));
-    out.commit();
-    for (const std::string& warning : difference.warnings) log_warning(warning);
+    write_listing(path, [&](io::Sink& out) {
+      out.write(report::render_diff(difference.comparison, difference.renamed, settings.show));
+    });
+    log_warnings(difference.warnings);
   });
   return Exit::done;
 }

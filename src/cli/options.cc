@@ -11,8 +11,6 @@ namespace {
 
 using enum Option::Type;
 
-constexpr uint64_t most_threads = 4096;
-
 Option format_flag(Names names, std::string_view help, Format format) {
   return action(std::move(names), help, [format](Settings& s) {
     std::optional<Format>& chosen = s.job.encoding.format;
@@ -172,6 +170,7 @@ std::vector<Option> batch_output_options() {
       path({"out-dir"}, "DIR", "The folder to write to (required)", SETTING(batch().folder)),
       word({"group-by"}, "REGEX", "Merge the files whose paths give the same first group",
            SETTING(batch().group_by)),
+      flag({"in-place"}, "Let each output replace its own input", SETTING(batch().in_place)),
       custom({"compress"}, text, "zstd|gzip|xz|bzip2|none", "Default: as the input",
              [](Settings& s, Value v) {
                s.batch().codec = parse_choice<Codec>(v, {{"zstd", Codec::zstd},
@@ -184,7 +183,11 @@ std::vector<Option> batch_output_options() {
 }
 
 std::vector<Option> resume_options() {
-  return {flag({"force"}, "Make even the outputs that are up to date", SETTING(batch().force))};
+  return {
+      flag({"force"}, "Make even the outputs that are up to date", SETTING(batch().force)),
+      flag({"prune"}, "Remove the outputs of earlier runs that this job would not make",
+           SETTING(batch().prune)),
+  };
 }
 
 std::vector<Option> job_file_options() {
@@ -196,7 +199,7 @@ std::vector<Option> running_options() {
       custom({"shard"}, text, "I/N", "Do part I, from 0, of N parts of the work",
              [](Settings& s, Value v) { set_sharding(s, parse_shard(v)); }),
       custom({"join"}, whole, "N", "Join the N parts, and apply budgets and gates",
-             [](Settings& s, Value v) { set_sharding(s, {parse_whole(v, 1, most_shards)}); }),
+             [](Settings& s, Value v) { set_sharding(s, {parse_whole(v, 1, Sharding::most)}); }),
       path({"parts"}, "DIR", "Where the parts are kept (default: hidden, beside the output)",
            SETTING(parts_folder)),
       flag({"dry-run"}, "Print the plan, and write nothing", SETTING(job.dry_run)),
@@ -374,7 +377,7 @@ std::vector<Option> general_options() {
   return {
       custom({"num-threads", "j"}, whole, "N",
              "How many threads to use (default, or 0: one per core)",
-             [](Settings& s, Value v) { s.job.threads = parse_whole(v, 0, most_threads); }),
+             [](Settings& s, Value v) { s.job.threads = parse_whole(v, 0, Job::most_threads); }),
       custom({"max-input-size"}, quantity, "SIZE",
              "The most that one input may hold after decompression (16G)",
              [](Settings& s, Value v) { s.job.reading.max_input_size = parse_size(v); }),

@@ -1,14 +1,22 @@
 #include "cli/process.h"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
+#include <exception>
+#include <new>
+#include <system_error>
 #include <thread>
 
 #ifdef PROFMILL_MIMALLOC
 #include <mimalloc.h>
 #endif
 
+#include "cli/commands.h"
 #include "cli/console.h"
 #include "io/temporary_file.h"
+#include "util/fail.h"
 
 namespace profmill::cli {
 namespace {
@@ -36,7 +44,28 @@ void handle_signals() {
     if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);  // nohup stays in force
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread(stop_on_signal, signals).detach();
+  try {
+    std::thread(stop_on_signal, signals).detach();
+  } catch (const std::system_error&) {
+    // The job can still run, or report why it cannot. The next run removes what a signal leaves.
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  }
+}
+
+std::function<void(const char*)> last_words;
+
+/// Some exceptions cannot be caught, such as the one that a thread of oneTBB throws when it cannot
+/// start another. They end the process as any other failure does.
+[[noreturn]] void end_on_uncaught_exception() {
+  static std::atomic<std::thread::id> ending;
+  std::thread::id other;
+  if (ending.compare_exchange_strong(other, std::this_thread::get_id())) {
+    log_error(current_failure());
+    if (last_words) last_words(current_failure());
+  }
+  while (ending.load() != std::this_thread::get_id()) pause();
+  io::abandon_temporaries();
+  _exit(static_cast<int>(Exit::failed));
 }
 
 #ifdef PROFMILL_MIMALLOC
@@ -59,7 +88,45 @@ void tune_allocator(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 }  // namespace
 
 void prepare_process() {
+  std::set_terminate(end_on_uncaught_exception);
   handle_signals();
 }
 
+void set_last_words(std::function<void(const char*)> words) {
+  last_words = std::move(words);
+}
+
 }  // namespace profmill::cli
+
+#ifdef PROFMILL_MIMALLOC
+// Debian builds mimalloc as C, so its own `operator new` aborts where it should throw. Its
+// `operator delete` goes with these.
+// NOLINTBEGIN(misc-new-delete-overloads)
+
+namespace {
+
+void* or_throw(void* memory) {
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+}  // namespace
+
+void* operator new(size_t size) {
+  return or_throw(mi_malloc(size));
+}
+
+void* operator new[](size_t size) {
+  return or_throw(mi_malloc(size));
+}
+
+void* operator new(size_t size, std::align_val_t alignment) {
+  return or_throw(mi_malloc_aligned(size, static_cast<size_t>(alignment)));
+}
+
+void* operator new[](size_t size, std::align_val_t alignment) {
+  return or_throw(mi_malloc_aligned(size, static_cast<size_t>(alignment)));
+}
+
+// NOLINTEND(misc-new-delete-overloads)
+#endif

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "cli/console.h"
-#include "profmill/run.h"
+#include "runtime/job_sequence.h"
 #include "util/counts.h"
 #include "util/strings.h"
 
@@ -40,7 +40,7 @@ std::string describe(const Progress& progress, double seconds) {
                      share == 0 ? "?:??" : minutes(seconds * (1 - share) / share));
 }
 
-void watch(const std::stop_token& finished, const Progress& progress) {
+void watch(const std::stop_token& finished, const Progress& progress) try {
   const Clock::time_point start = Clock::now();
   const bool live = shows_status();
   std::mutex mutex;
@@ -53,14 +53,23 @@ void watch(const std::stop_token& finished, const Progress& progress) {
         describe(progress, std::chrono::duration<double>(Clock::now() - start).count()));
   }
   show_status("");
+} catch (const std::bad_alloc&) {
+  return;  // the job will find out for itself
 }
 
 }  // namespace
 
-Outcome with_progress(const std::function<Outcome(Progress&)>& work) {
-  Progress progress;
-  const std::jthread watcher(watch, std::cref(progress));
-  return work(progress);
+ProgressDisplay::ProgressDisplay() {
+  try {
+    watcher_ = std::jthread(watch, std::cref(progress));
+  } catch (const std::system_error&) {
+    return;  // with no room for another thread, the job matters more than its display
+  }
+}
+
+Outcome run_with_progress(JobRequest request, const Work& work) {
+  ProgressDisplay display;
+  return run_alone(std::move(request), display.progress, work);
 }
 
 }  // namespace profmill::cli

@@ -1,17 +1,25 @@
 #pragma once
 
-#include <functional>
+#include <thread>
 
 #include "profmill/run.h"
+#include "runtime/run_plan.h"
 
 namespace profmill::cli {
 
-/// Does the work and, if it takes a while, shows how far it is: on a terminal in one line that
-/// changes, and elsewhere in a new line now and then.
-Outcome with_progress(const std::function<Outcome(Progress&)>& work);
+/// For as long as it lives, shows how far a job is, if that takes a while: on a terminal in one
+/// line that changes, and elsewhere in a new line now and then.
+class ProgressDisplay {
+ public:
+  ProgressDisplay();
 
-inline Outcome run_with_progress(const Job& job) {
-  return with_progress([&](Progress& progress) { return run(job, progress); });
-}
+  Progress progress;
+
+ private:
+  std::jthread watcher_;
+};
+
+/// Plans and runs one job.
+Outcome run_with_progress(JobRequest request, const Work& work = make_outputs);
 
 }  // namespace profmill::cli

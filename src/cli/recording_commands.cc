@@ -4,9 +4,9 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/listing.h"
 #include "cli/progress.h"
 #include "io/codec.h"
-#include "io/output_file.h"
 #include "records/cfg_annotator.h"
 #include "report/hotspots.h"
 #include "runtime/recordings.h"
@@ -17,33 +17,31 @@
 namespace profmill::cli {
 namespace {
 
-using Render =
-    std::function<void(records::Hotspots&, io::Sink&, std::vector<std::string>& warnings)>;
+using Render = std::function<void(records::Hotspots&, io::Sink&, Warnings& warnings)>;
 
 /// Totals and filters the recordings, and writes what `render` makes of them, whole or not at all.
 Exit with_hotspots(const Settings& settings, const Render& render) {
   const RecordingSettings& options = settings.recordings;
   if (options.symfs && !std::filesystem::is_directory(*options.symfs))
     fail("{}: --symfs needs a folder", *options.symfs);
-  Job job = job_of(settings);
-  const std::string path = std::exchange(job.output, std::nullopt).value_or("");
-  io::OutputFile file(path);
+  JobRequest request = request_of(settings);
+  const std::string path = std::exchange(request.job.output, std::nullopt).value_or("");
+  request.reads_recordings = true;
+  request.reports = {path};
+  if (options.cfg) request.lists = {*options.cfg};
 
   records::Hotspots hotspots;
-  const Outcome outcome = with_progress(
-      [&](Progress& progress) { return total_recordings(job, options.symfs, hotspots, progress); });
+  const Outcome outcome =
+      run_with_progress(std::move(request), total_recordings(options.symfs, hotspots));
   if (const Exit exit = conclude(outcome, settings); exit != Exit::done) return exit;
 
-  std::vector<std::string> warnings;
-  with_threads(job.threads, [&] {
+  Warnings warnings;
+  with_threads(settings.job.threads, [&] {
     keep_dsos(hotspots, options.dsos, warnings);
     keep_events(hotspots, options.events, warnings);
-    io::CompressingSink sink(io::codec_of_path(path), file);
-    render(hotspots, sink, warnings);
-    sink.finish();
+    write_listing(path, [&](io::Sink& out) { render(hotspots, out, warnings); });
   });
-  file.commit();
-  for (const std::string& warning : warnings) log_warning(warning);
+  log_warnings(warnings);
   return Exit::done;
 }
 
@@ -58,10 +56,9 @@ std::string annotated_path(const std::string& cfg) {
 Exit hotspots_command(Settings& settings) {
   const report::HotspotOptions& options = settings.recordings.listing;
   if (options.method_pattern) const Pattern checked_early(*options.method_pattern);
-  return with_hotspots(settings,
-                       [&](records::Hotspots& hotspots, io::Sink& out, std::vector<std::string>&) {
-                         report::show_hotspots(std::move(hotspots), options, out);
-                       });
+  return with_hotspots(settings, [&](records::Hotspots& hotspots, io::Sink& out, Warnings&) {
+    report::show_hotspots(std::move(hotspots), options, out);
+  });
 }
 
 Exit annotate_cfg_command(Settings& settings) {
@@ -71,19 +68,19 @@ Exit annotate_cfg_command(Settings& settings) {
   const std::string cfg = *options.cfg;
   if (!settings.job.output) settings.job.output = annotated_path(cfg);
   if (options.dsos.empty()) options.dsos = {"*.odex"};
-  return with_hotspots(settings, [&](records::Hotspots& hotspots, io::Sink& out,
-                                     std::vector<std::string>& warnings) {
-    const records::MethodCounts counts(hotspots, options.primary_event);
-    Buffer annotated;
-    try {
-      io::InputStream text = io::decode(io::open_file(cfg)).stream;
-      text.limit_size(settings.job.reading.max_input_size);
-      annotated = annotate_cfg(text.take_all().view(), counts, hotspots.architecture, warnings);
-    } catch (const Error& error) {
-      fail("{}: {}", io::shown_input(cfg), error.what());
-    }
-    out.write(annotated.view());
-  });
+  return with_hotspots(
+      settings, [&](records::Hotspots& hotspots, io::Sink& out, Warnings& warnings) {
+        const records::MethodCounts counts(hotspots, options.primary_event);
+        Buffer annotated;
+        try {
+          io::InputStream text = io::decode(io::open_file(cfg)).stream;
+          text.limit_size(settings.job.reading.max_input_size);
+          annotated = annotate_cfg(text.take_all().view(), counts, hotspots.architecture, warnings);
+        } catch (const Error& error) {
+          fail("{}: {}", io::shown_input(cfg), error.what());
+        }
+        out.write(annotated.view());
+      });
 }
 
 }  // namespace profmill::cli

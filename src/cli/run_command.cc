@@ -1,89 +1,69 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.h"
-#include "cli/console.h"
 #include "cli/job_file.h"
-#include "io/output_file.h"
+#include "cli/run_jobs.h"
+#include "profmill/run.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
 namespace profmill::cli {
 namespace {
 
-namespace fs = std::filesystem;
+/// The command line's options go on top of the file's. Its paths start from the current folder.
+void apply_command_line(const Settings& command_line, NamedJob& job) {
+  const std::filesystem::path base = std::exchange(job.settings.base, {});
+  for (const auto& [option, value] : command_line.given) {
+    if (find_option(job.command, option->names.front()) != nullptr)
+      option->set(job.settings, value);
+  }
+  job.settings.base = base;
+}
 
-/// The chosen jobs, with the command line's options on top. All are checked before any runs.
-std::vector<NamedJob> prepare_jobs(const Settings& command_line) {
+JobRequest request_in_file(const NamedJob& job, bool is_selected) try {
+  Settings settings = job.settings;
+  // A list may be a pipe, which a job that does not run must leave unread.
+  if (!is_selected) {
+    std::erase_if(settings.input_lists, [](const std::string& list) {
+      return io::PlaceFinder().find(list).type != io::Place::Type::file;
+    });
+  }
+  JobRequest request = request_of(settings);
+  request.is_selected = is_selected;
+  if (request.failure.empty()) check(request.job);
+  return request;
+} catch (const UsageError& error) {
+  if (!is_selected) return {.is_selected = false, .failure = error.what()};
+  fail<UsageError>("{}: job {}: {}", job.place, job.name, error.what());
+}
+
+}  // namespace
+
+Exit run_command(Settings& command_line) {
   if (command_line.operands.size() != 1) fail<UsageError>("run takes one job file");
-  std::vector<NamedJob> jobs = read_job_file(command_line.operands.front());
+  const std::string& path = command_line.operands.front();
+  std::vector<NamedJob> jobs = read_job_file(path);
   const std::vector<std::string>& names = command_line.job_names;
   for (const std::string& name : names) {
     if (std::ranges::count(jobs, name, &NamedJob::name) == 0)
       fail<UsageError>("--job: the file has no job {}", quote(name));
   }
-  std::erase_if(jobs, [&](const NamedJob& job) {
-    return !names.empty() && std::ranges::count(names, job.name) == 0;
-  });
+
+  std::vector<JobRequest> requests;
+  std::vector<Settings> settings;
   for (NamedJob& job : jobs) {
-    for (const auto& [option, value] : command_line.given) {
-      if (find_option(job.command, option->names.front()) != nullptr)
-        option->set(job.settings, value);
-    }
-    try {
-      check_job(job.settings);
-    } catch (const UsageError& error) {
-      fail<UsageError>("{}: job {}: {}", job.place, job.name, error.what());
-    }
+    apply_command_line(command_line, job);
+    JobRequest& request = requests.emplace_back(
+        request_in_file(job, names.empty() || std::ranges::count(names, job.name) > 0));
+    request.lists.push_back(path);
+    settings.push_back(std::move(job.settings));
+    if (jobs.size() == 1) break;
+    request.name = job.name;
+    // Several jobs may have one folder for their parts.
+    if (std::optional<Sharding>& sharding = request.job.sharding)
+      sharding->parts_folder += fmt::format("/job-{}", requests.size());
   }
-  return jobs;
-}
-
-bool overlap(const fs::path& a, const fs::path& b) {
-  const fs::path left = (fs::absolute(a) / "").lexically_normal();
-  const fs::path right = (fs::absolute(b) / "").lexically_normal();
-  return left.native().starts_with(right.native()) || right.native().starts_with(left.native());
-}
-
-/// Whether `reader` would take its input from where `writer` puts its output.
-bool reads_from(const Settings& reader, const Settings& writer) {
-  const std::string output =
-      writer.job.batch ? writer.job.batch->folder : writer.job.output.value_or("-");
-  return output != "-" && std::ranges::any_of(job_of(reader).inputs, [&](const Input& input) {
-           return overlap(input.path, output);
-         });
-}
-
-Exit run_one(const NamedJob& job, const std::vector<const NamedJob*>& failed) {
-  const Settings& settings = job.settings;
-  for (const NamedJob* earlier : failed) {
-    if (!reads_from(settings, earlier->settings)) continue;
-    log_error(fmt::format("job {} is not run, because it reads what job {} did not write", job.name,
-                          earlier->name));
-    return Exit::refused;
-  }
-  if (!settings.job.dry_run) {
-    io::create_parent_folders(settings.job.output.value_or(""));
-    for (const std::string& report : settings.reports) io::create_parent_folders(report);
-  }
-  return run_job(settings);
-}
-
-}  // namespace
-
-Exit run_command(Settings& settings) {
-  const std::vector<NamedJob> jobs = prepare_jobs(settings);
-  std::vector<const NamedJob*> failed;
-  Exit worst = Exit::done;
-  for (const NamedJob& job : jobs) {
-    set_console({.quiet = job.settings.quiet, .json = job.settings.json_log});
-    if (jobs.size() > 1) log_progress(fmt::format("Job {}:", job.name));
-    const Exit exit = guarded([&] { return run_one(job, failed); });
-    if (exit == Exit::done) continue;
-    failed.push_back(&job);
-    if (worst == Exit::done || exit < worst) worst = exit;
-  }
-  return worst;
+  return run_jobs(std::move(requests), settings, NewFolders::as_needed);
 }
 
 }  // namespace profmill::cli

@@ -61,7 +61,7 @@ Exit remove_cold_functions_command(Settings& settings) {
     fail<UsageError>("give both --cwp and --benchmark, or neither");
   }
 
-  const Outcome outcome = run_with_progress(job);
+  const Outcome outcome = run_with_progress({.job = job});
   const Ledger& ledger = outcome.ledger;
   if (ledger.status == Ledger::Status::done && ledger.functions.before > 0) {
     log_retained(ledger.functions, "in the profile");
@@ -72,7 +72,7 @@ Exit remove_cold_functions_command(Settings& settings) {
 
 Exit remove_indirect_calls_command(Settings& settings) {
   settings.job.passes.remove_call_targets = true;
-  return conclude(run_with_progress(text_filter_job(settings)), settings);
+  return conclude(run_with_progress({.job = text_filter_job(settings)}), settings);
 }
 
 }  // namespace profmill::cli

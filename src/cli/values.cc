@@ -63,7 +63,7 @@ GcovVersion parse_gcov_version(std::string_view text) {
 
 unsigned parse_gcc_release(std::string_view text) {
   const std::optional<unsigned> major = parse_number<unsigned>(text.substr(0, text.find('.')));
-  if (!major || *major < 7 || *major > 16 ||
+  if (!major || *major < oldest_gcc_release || *major > newest_gcc_release ||
       text.find_first_not_of("0123456789.") != std::string_view::npos) {
     fail<UsageError>("expected a release from 7 to 16, found {}; for another, give --gcov-version",
                      quote(text));
@@ -117,7 +117,7 @@ Sharding parse_shard(std::string_view text) {
   if (text.find('/') == std::string_view::npos)
     fail<UsageError>("expected I/N, such as 0/4, found {}", quote(text));
   const std::string_view index = take_until(text, "/");
-  const uint64_t count = parse_whole(text, 1, most_shards);
+  const uint64_t count = parse_whole(text, 1, Sharding::most);
   return {count, parse_whole(index, 0, count - 1)};
 }
 

@@ -18,8 +18,6 @@
 
 namespace profmill::cli {
 
-inline constexpr uint64_t most_shards = 100'000;
-
 uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most = max_count);
 
 /// A number of bytes, perhaps with a binary unit: `4096`, `64K`, `512MiB`, `16G`.

@@ -24,18 +24,38 @@ Accumulator::Part Accumulator::prepare(Dump dump, const Origin& origin) const {
   return {std::move(dump), origin, std::move(by_shard)};
 }
 
+Accumulator::Header Accumulator::header_of(const Part& part) {
+  Header header = part.dump.properties;
+  header.binary_ids.clear();
+  header.vtable_names.clear();
+  return header;
+}
+
+Accumulator::Part Accumulator::prepare_sum(const Header& header, Profile sum,
+                                           const Origin& origin) const {
+  Part part = prepare({.properties = header}, origin);
+  part.dump.properties.binary_ids = std::move(sum.properties.binary_ids);
+  part.dump.properties.vtable_names = std::move(sum.properties.vtable_names);
+  part.sum_by_shard.resize(shards_.size());
+  part.inexact_by_shard.resize(shards_.size());
+  for (Function& function : sum.functions)
+    part.sum_by_shard[index_of(function.name) % shards_.size()].push_back(std::move(function));
+  return part;
+}
+
+void Accumulator::select(Part& part, const std::function<bool(uint64_t)>& is_wanted) {
+  for (std::vector<Part::Place>& places : part.records_by_shard) {
+    std::erase_if(places, [&](const Part::Place& place) {
+      return !is_wanted(index_of(part.dump.lists[place.list].name(place.record)));
+    });
+  }
+  for (std::vector<Function>& functions : part.sum_by_shard)
+    std::erase_if(functions,
+                  [&](const Function& function) { return !is_wanted(index_of(function.name)); });
+}
+
 bool Accumulator::admit(const Part& part, const std::string& path) {
-  join_properties(part.dump.properties, path);
-  return true;
-}
-
-void Accumulator::add_sum(Profile sum, const std::string& path) {
-  join_properties(sum.properties, path);
-  std::ranges::move(sum.functions, std::back_inserter(result_.functions));
-  join_repeats(result_, sources_apart_);
-}
-
-void Accumulator::join_properties(const Properties& theirs, const std::string& path) {
+  const Properties& theirs = part.dump.properties;
   for (const Witness& witness : witnesses_)
     witness.properties.require_mixable(witness.path, theirs, path);
   if (witnesses_.empty()) result_.properties = theirs;
@@ -46,6 +66,7 @@ void Accumulator::join_properties(const Properties& theirs, const std::string& p
       })) {
     witnesses_.push_back({path, {.flags = theirs.flags, .front_end = theirs.front_end}});
   }
+  return true;
 }
 
 std::vector<Accumulator::Part::Place> Accumulator::Functions::news_in(const Part& part,
@@ -83,11 +104,31 @@ void Accumulator::Functions::fetch_ahead(const Part& part,
   prefetch(ours->site_sizes.data(), theirs.site_sizes.size_bytes());
 }
 
-void Accumulator::fold(const Part& part, size_t shard) {
-  auto& [by_source, merger] = shards_[shard];
-  const Origin& origin = part.origin;
-  Functions& functions = by_source[sources_apart_ ? origin.source.value_or(0) : 0];
+Accumulator::Functions& Accumulator::functions_for(size_t shard, uint32_t source) {
+  Functions& functions = shards_[shard].functions[sources_apart_ ? source : 0];
   functions.by_name.resize(result_.names->size() / shards_.size() + 1);
+  return functions;
+}
+
+void Accumulator::fold_sum(Part& part, size_t shard) {
+  InexactFinder inexact;
+  for (Function& function : part.sum_by_shard[shard]) {
+    Functions& functions = functions_for(shard, function.account.first_source());
+    Function*& known = functions.by_name[index_of(function.name) / shards_.size()].function;
+    inexact.watch(index_of(function.name), function.account,
+                  known != nullptr ? &known->account : nullptr, [&] {
+                    if (known != nullptr) return shards_[shard].merger.add(*known, function);
+                    known = &functions.all.emplace_back(std::move(function));
+                  });
+  }
+  part.inexact_by_shard[shard] = std::move(inexact).result();
+}
+
+void Accumulator::fold(Part& part, size_t shard) {
+  if (!part.sum_by_shard.empty()) return fold_sum(part, shard);
+  RecordMerger& merger = shards_[shard].merger;
+  const Origin& origin = part.origin;
+  Functions& functions = functions_for(shard, origin.source.value_or(0));
   const std::vector<Part::Place> news = functions.news_in(part, shard);
   for (const Part::Place& place : news) {
     functions.fetch_ahead(part, {&place, news.data() + news.size()});
@@ -112,22 +153,19 @@ void Accumulator::fold(const Part& part, size_t shard) {
   }
 }
 
-Profile Accumulator::finish(std::vector<std::string>& warnings) && {
+Profile Accumulator::finish(Warnings& warnings) && {
   result_.functions.reserve(result_.names->size());
   for (Shard& shard : shards_) {
     for (auto& [source, functions] : shard.functions) {
       std::ranges::move(functions.all, std::back_inserter(result_.functions));
     }
-    result_.values_cut += shard.merger.values_cut();
   }
   const auto placement = [](const Witness& witness) {
     return witness.properties.flags & flag::placement;
   };
   if (const auto first = std::ranges::adjacent_find(witnesses_, std::not_equal_to(), placement);
       first != witnesses_.end()) {
-    warnings.push_back(
-        fmt::format("{} and {} place their counters differently; they are added as they stand",
-                    first->path, (first + 1)->path));
+    warnings.push_back({Warning::Kind::mixed_placement, {}, {}, first->path, (first + 1)->path});
   }
   sort_hottest_first(result_);
   return std::move(result_);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,12 +12,17 @@
 
 #include "instr/dump.h"
 #include "instr/record_merger.h"
+#include "profile/inexact.h"
+#include "profmill/warning.h"
 
 namespace profmill::instr {
 
 /// Merges many inputs into one profile. The calls are those of `sample::Accumulator`.
 class Accumulator {
  public:
+  /// Without the binary ids and the names of vtables.
+  using Header = Properties;
+
   struct Part {
     struct Place {
       uint32_t list = 0;
@@ -28,6 +34,9 @@ class Accumulator {
     Dump dump;
     Origin origin;
     std::vector<std::vector<Place>> records_by_shard;
+    /// In place of records, the functions of a sum; and those of them that were inexact.
+    std::vector<std::vector<Function>> sum_by_shard;
+    std::vector<std::vector<InexactFunction>> inexact_by_shard;
 
     RecordView operator[](const Place& place) const { return dump.lists[place.list][place.record]; }
     const Outline& outline(const Place& place) const {
@@ -39,9 +48,11 @@ class Accumulator {
 
   Part prepare(Dump dump, const Origin& origin) const;
   bool admit(const Part& part, const std::string& path);
-  void fold(const Part& part, size_t shard);
-  void add_sum(Profile sum, const std::string& path);
-  Profile finish(std::vector<std::string>& warnings) &&;
+  void fold(Part& part, size_t shard);
+  static Header header_of(const Part& part);
+  Part prepare_sum(const Header& header, Profile sum, const Origin& origin) const;
+  static void select(Part& part, const std::function<bool(uint64_t)>& is_wanted);
+  Profile finish(Warnings& warnings) &&;
 
  private:
   struct Slot {
@@ -73,7 +84,8 @@ class Accumulator {
     Properties properties;
   };
 
-  void join_properties(const Properties& theirs, const std::string& path);
+  Functions& functions_for(size_t shard, uint32_t source);
+  void fold_sum(Part& part, size_t shard);
 
   Profile result_;
   std::vector<Shard> shards_;

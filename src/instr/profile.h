@@ -127,8 +127,6 @@ struct Profile {
   std::shared_ptr<NameTable> names;
   std::vector<Function> functions;
   Properties properties;
-  /// Values that merging dropped, because their sites were full.
-  uint64_t values_cut = 0;
 };
 
 /// By falling samples, then name.

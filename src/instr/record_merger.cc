@@ -94,6 +94,14 @@ bool RecordMerger::add(Function& function, const RecordView& record, const Measu
   return true;
 }
 
+void RecordMerger::add(Function& function, const Function& from) {
+  function.account.incidents.add(from.account.incidents);
+  bool any_added = false;
+  for (const Record& record : from.records)
+    any_added |= add(function, view_of(record), measure_of(view_of(record)), 1);
+  if (any_added) function.account.absorb(from.account);
+}
+
 Record RecordMerger::copy_of(const RecordView& record, uint64_t weight, Incidents& incidents) {
   Record copy{record.hash,
               {record.counters.begin(), record.counters.end()},
@@ -107,7 +115,7 @@ Record RecordMerger::copy_of(const RecordView& record, uint64_t weight, Incident
     incidents.order_matters |= has_unsorted_unknowns(site) || site.size() > max_site_size;
     for (const auto& [value, count] : site)
       values_.push_back({value, saturating_multiply(count, weight, incidents.saturated)});
-    end_site(start);
+    end_site(start, incidents);
   });
   copy.site_sizes = site_sizes_;
   copy.values = values_;
@@ -130,7 +138,7 @@ void RecordMerger::merge_values(Record& into, const RecordView& from, uint64_t w
       } else {
         std::ranges::copy(ours.next(), std::back_inserter(values_));
       }
-      end_site(start);
+      end_site(start, incidents);
     }
     for (uint32_t i = 0; !fits && i < from.site_counts[kind]; ++i) theirs.next();
   }
@@ -160,43 +168,30 @@ void RecordMerger::add_site(std::span<const ValueCount> ours, std::span<const Va
   incidents.order_matters |= values_.size() - start > max_site_size;
 }
 
-void RecordMerger::end_site(size_t start) {
+void RecordMerger::end_site(size_t start, Incidents& incidents) {
   sort_site(std::span(values_).subspan(start),
             [](const ValueCount& a, const ValueCount& b) { return a.count > b.count; });
   const size_t size = std::min(values_.size() - start, max_site_size);
-  values_cut_ += values_.size() - start - size;
+  incidents.values_cut += static_cast<uint32_t>(values_.size() - start - size);
   values_.resize(start + size);
   site_sizes_.push_back(static_cast<uint32_t>(size));
 }
 
-void join_repeats(Profile& profile, bool sources_apart) {
+void join_sources(Profile& profile) {
   std::ranges::stable_sort(profile.functions, {},
                            [](const Function& function) { return function.account.first_input; });
   RecordMerger merger;
   std::vector<Function> joined;
-  std::unordered_map<uint64_t, size_t> places;
+  std::unordered_map<NameId, size_t> places;
   for (Function& function : profile.functions) {
-    const auto [place, is_new] =
-        places.emplace(uint64_t{sources_apart ? function.account.first_source() : 0} << 32 |
-                           index_of(function.name),
-                       joined.size());
+    const auto [place, is_new] = places.emplace(function.name, joined.size());
     if (is_new) {
       joined.push_back(std::move(function));
       continue;
     }
-    Function& known = joined[place->second];
-    known.account.incidents.add(function.account.incidents);
-    bool any_added = false;
-    for (const Record& record : function.records)
-      any_added |= merger.add(known, view_of(record), measure_of(view_of(record)), 1);
-    if (any_added) known.account.absorb(function.account);
+    merger.add(joined[place->second], function);
   }
   profile.functions = std::move(joined);
-  profile.values_cut += merger.values_cut();
-}
-
-void join_sources(Profile& profile) {
-  join_repeats(profile, false);
   sort_hottest_first(profile);
 }
 

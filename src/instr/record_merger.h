@@ -13,8 +13,8 @@ class RecordMerger {
   /// Returns false if the record's counters do not fit those that are there, and are left out.
   bool add(Function& function, const RecordView& record, const Measure& measure, uint64_t weight);
 
-  /// Values that were lost because a site can hold only the 255 hottest.
-  uint64_t values_cut() const { return values_cut_; }
+  /// Adds all records of `from`, which has the same name, with its incidents and contributions.
+  void add(Function& function, const Function& from);
 
  private:
   Record copy_of(const RecordView& record, uint64_t weight, Incidents& incidents);
@@ -22,19 +22,15 @@ class RecordMerger {
   void add_site(std::span<const ValueCount> ours, std::span<const ValueCount> theirs,
                 uint64_t weight, Incidents& incidents);
   /// Sorts and cuts the values from `start` on, and makes them a site.
-  void end_site(size_t start);
+  void end_site(size_t start, Incidents& incidents);
 
   std::vector<uint32_t> site_sizes_;
   std::vector<ValueCount> values_;
   std::vector<ValueCount> ours_;
   std::vector<ValueCount> theirs_;
-  uint64_t values_cut_ = 0;
 };
 
-/// Merges the functions that have the same name, or name and source, earliest input first.
-void join_repeats(Profile& profile, bool sources_apart);
-
-/// The same across sources. Leaves the functions hottest first.
+/// Merges the functions that have the same name, earliest input first. Leaves them hottest first.
 void join_sources(Profile& profile);
 
 }  // namespace profmill::instr

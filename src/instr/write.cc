@@ -19,7 +19,7 @@ unsigned front_end_era(unsigned version) {
   return version > 7 && version <= 12 ? 7 : version;
 }
 
-void check_version(const Profile& profile, unsigned version, std::vector<std::string>& warnings) {
+void check_version(const Profile& profile, unsigned version, Warnings& warnings) {
   const bool has_bitmaps =
       any_record(profile, [](const Record& record) { return !record.bitmap.empty(); });
   if (has_bitmaps && version < first_version_with::bitmaps) {
@@ -39,16 +39,13 @@ void check_version(const Profile& profile, unsigned version, std::vector<std::st
                                [&](unsigned other) { return meaning(other) != meaning(version); });
   };
   if (!profile.properties.has(flag::ir) && differs(front_end_era)) {
-    warnings.push_back(
-        fmt::format("the front-end data calls for indexed version {}, and is written as {}: Clang "
-                    "hashes functions "
-                    "differently in those eras, and will miss or misread some",
-                    fmt::join(suggested, " and "), version));
+    warnings.push_back({Warning::Kind::front_end_version,
+                        {},
+                        std::to_string(version),
+                        fmt::format("{}", fmt::join(suggested, " and "))});
   }
   if (has_bitmaps && differs([](unsigned any) { return any == first_version_with::bitmaps; })) {
-    warnings.emplace_back(
-        "MC/DC data of Clang 18 needs exactly indexed version 11, and that of later releases 12 or "
-        "more");
+    warnings.push_back({Warning::Kind::mcdc_version});
   }
 }
 
@@ -69,19 +66,15 @@ std::vector<std::string> losses(const Profile& profile, Format format, unsigned 
 
 }  // namespace
 
-void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
-                   std::vector<std::string>& warnings) {
+void fit_to_format(Profile& profile, Format format, const Encoding& encoding, Warnings& warnings) {
   const unsigned version = indexed_version(profile, encoding);
   if (format != Format::text) check_version(profile, version, warnings);
   if (const std::vector<std::string> lost = losses(profile, format, version); !lost.empty()) {
-    warnings.push_back(
-        fmt::format("{} cannot hold {}",
-                    format == Format::text ? "text" : fmt::format("indexed version {}", version),
-                    fmt::join(lost, ", nor ")));
-  }
-  if (profile.values_cut > 0) {
-    warnings.push_back(fmt::format("a site holds at most {} values: dropped {}", max_site_size,
-                                   count_of(profile.values_cut, "colder one")));
+    const std::string name =
+        format == Format::text ? "text" : fmt::format("indexed version {}", version);
+    warnings.push_back({Warning::Kind::format_loss,
+                        {},
+                        fmt::format("{} cannot hold {}", name, fmt::join(lost, ", nor "))});
   }
   if (format == Format::text) sort_by_name(profile);
 }

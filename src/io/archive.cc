@@ -43,21 +43,32 @@ void measure(ArchiveReader& reader, uint64_t max_size, Member& member) {
   if (member.size > max_size) member.error = size_limit_message(max_size);
 }
 
+struct Link {
+  std::string target;
+  bool is_symbolic = false;
+};
+
 /// Gives each link the bytes of its target, as if the archive had been unpacked.
-void resolve_links(std::vector<Member>& files, const std::map<std::string, std::string>& links) {
+void resolve_links(std::vector<Member>& files, const std::map<std::string, Link>& links) {
   constexpr int longest_chain = 40;
   std::map<std::string, size_t> by_path;
   for (size_t i = 0; i < files.size(); ++i) by_path[files[i].path] = i;
-  for (auto [path, target] : links) {
-    for (int hops = 0; hops < longest_chain && links.contains(target); ++hops)
-      target = links.at(target);
-    const auto file = by_path.find(target);
+  for (const auto& [path, first_link] : links) {
+    std::string holder = path;
+    std::string target;
+    for (int hops = 0; hops <= longest_chain && links.contains(holder); ++hops) {
+      const Link& link = links.at(holder);
+      holder = link.target;
+      if (link.is_symbolic) target = holder;
+    }
+    const auto file = by_path.find(holder);
     Member member =
         file != by_path.end()
             ? files[file->second]
             : Member{.error = fmt::format("it links to {}, which is no file of the archive",
-                                          quote(target))};
+                                          quote(holder))};
     member.path = path;
+    member.target = std::move(target);
     files.push_back(std::move(member));
   }
   std::ranges::stable_sort(files, {}, &Member::entry);
@@ -75,13 +86,14 @@ Archive::~Archive() = default;
 
 std::vector<Member> Archive::list(InputStream plain, uint64_t max_member_size) {
   std::vector<Member> files;
-  std::map<std::string, std::string> links;
+  std::map<std::string, Link> links;
   ArchiveReader reader(std::move(plain));
   while (const std::optional<ArchiveEntry> entry = reader.next()) {
     const std::string path = normal(entry->path);
     if (!entry->link.empty()) {
-      links[path] = normal(entry->is_hard_link ? fs::path(entry->link)
-                                               : fs::path(path).parent_path() / entry->link);
+      links[path] = {normal(entry->is_hard_link ? fs::path(entry->link)
+                                                : fs::path(path).parent_path() / entry->link),
+                     !entry->is_hard_link};
     } else if (entry->is_file) {
       measure(reader, max_member_size,
               files.emplace_back(Member{.path = path, .entry = reader.entries_read()}));

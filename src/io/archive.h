@@ -27,6 +27,8 @@ struct Member {
   uint64_t size = 0;
   std::string digest;
   std::string error;
+  /// For a symbolic link, the path of the member that it leads to.
+  std::string target;
 };
 
 class ArchiveReader;

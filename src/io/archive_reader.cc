@@ -1,5 +1,6 @@
 #include "io/archive_reader.h"
 
+#include <cerrno>
 #include <clocale>
 #include <new>
 
@@ -61,8 +62,8 @@ ArchiveReader::ArchiveReader(InputStream plain)
       const std::string_view bytes = self.next_block();
       *block = bytes.begin();
       return static_cast<la_ssize_t>(bytes.size());
-    } catch (const std::exception& error) {
-      self.stream_error_ = error.what();
+    } catch (...) {
+      self.stream_error_ = std::current_exception();
       return -1;
     }
   };
@@ -110,7 +111,7 @@ bool ArchiveReader::read_more(Buffer& to) {
 
 /// libarchive takes a cut between two members for the end, and stops before a codec's checksum.
 void ArchiveReader::check_end() {
-  if (!stream_error_.empty()) throw Error(stream_error_);
+  if (stream_error_) std::rethrow_exception(stream_error_);
   while (!next_block().empty()) {
   }
   const size_t zip_end = tail_.rfind(zip_end_mark);
@@ -128,7 +129,8 @@ void ArchiveReader::reject(std::string_view cause) const {
 }
 
 void ArchiveReader::reject_as_library_says() const {
-  if (!stream_error_.empty()) throw Error(stream_error_);
+  if (stream_error_) std::rethrow_exception(stream_error_);
+  if (archive_errno(archive_.get()) == ENOMEM) throw std::bad_alloc();
   const char* const cause = archive_error_string(archive_.get());
   reject(cause != nullptr ? cause : "it ends inside an entry");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -48,7 +49,7 @@ class ArchiveReader {
   InputStream stream_;
   bool is_zip_;
   /// An exception cannot pass through libarchive, so it waits here.
-  std::string stream_error_;
+  std::exception_ptr stream_error_;
   /// The last bytes of a zip file, where its end record is.
   std::string tail_;
   size_t entries_read_ = 0;

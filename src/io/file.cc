@@ -1,5 +1,6 @@
 #include "io/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,11 +18,12 @@ namespace {
 class FileSource : public Source {
  public:
   explicit FileSource(const std::string& path)
-      : file_(path == standard_stream ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+      : path_(path),
+        file_(path == standard_stream ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     struct stat status{};
     if (file_.get() < 0 || fstat(file_.get(), &status) != 0) {
-      fail("cannot open it: {}", system_error_text());
+      fail("cannot open it: {}", system_error_text(path_));
     }
     if (S_ISREG(status.st_mode)) {
       size_ = static_cast<uint64_t>(
@@ -31,7 +33,7 @@ class FileSource : public Source {
 
   size_t read(char* to, size_t size) override {
     const ssize_t result = TEMP_FAILURE_RETRY(::read(file_.get(), to, size));
-    if (result < 0) fail("cannot read it: {}", system_error_text());
+    if (result < 0) fail("cannot read it: {}", system_error_text(path_));
     if (result == 0 && offset_ < size_) {
       fail("offset {}: the file shrank from {} bytes while it was read", offset_, size_);
     }
@@ -42,6 +44,7 @@ class FileSource : public Source {
   uint64_t size_hint() const override { return size_; }
 
  private:
+  std::string path_;
   Descriptor file_;
   uint64_t size_ = 0;
   uint64_t offset_ = 0;
@@ -53,12 +56,15 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-std::string system_error_text() {
-  return std::generic_category().message(errno);
+std::string system_error_text(std::string_view path, int error) {
+  std::string text = std::generic_category().message(error);
+  if (error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS)
+    fail<MachineFailure>("{}: the machine has run short: {}", path, text);
+  return text;
 }
 
-InputStream open_file(const std::string& path) {
-  return InputStream(std::make_unique<FileSource>(path));
+std::unique_ptr<Source> open_source(const std::string& path) {
+  return std::make_unique<FileSource>(path);
 }
 
 Buffer read_file(const std::string& path) try {
@@ -76,10 +82,29 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return true;
 }
 
-std::optional<FileIdentity> identity_of(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileIdentity(status.st_dev, status.st_ino);
+bool sync_to_disk(const Descriptor& file) {
+  // Some file systems cannot sync at all, which is no failure to write.
+  return fsync(file.get()) == 0 || errno == EINVAL;
+}
+
+// Not std::filesystem, whose iterator ends the process if it runs out of memory.
+std::vector<FolderEntry> list_folder(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  std::vector<FolderEntry> entries;
+  while (folder) {
+    errno = 0;
+    const dirent* const entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    if (const std::string_view name = entry->d_name; name != "." && name != "..")
+      entries.push_back(
+          {std::string(name), entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN});
+  }
+  if (errno != 0) fail("cannot list it: {}", system_error_text(path));
+  return entries;
+}
+
+bool exists(const std::string& path) {
+  return access(path.c_str(), F_OK) == 0;
 }
 
 std::vector<ListLine> read_list(const std::string& path) try {

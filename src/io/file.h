@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,23 +38,35 @@ class Descriptor {
   int number_;
 };
 
-/// The system's words for the last call that failed on this thread.
-std::string system_error_text();
+/// The system's words for why a call on `path` failed. Throws MachineFailure instead if the cause
+/// is a lack of memory or of file descriptors.
+std::string system_error_text(std::string_view path, int error = errno);
 
 /// Opens a file, pipe or device as it is stored. Errors leave the path for the caller to add.
-InputStream open_file(const std::string& path);
+std::unique_ptr<Source> open_source(const std::string& path);
+
+inline InputStream open_file(const std::string& path) {
+  return InputStream(open_source(path));
+}
 
 /// A whole small file. Errors name the path.
 Buffer read_file(const std::string& path);
 
-/// On failure, errno says why.
+/// If these fail, errno says why.
 bool write_all(const Descriptor& file, std::string_view bytes);
+bool sync_to_disk(const Descriptor& file);
 
-/// A device and an inode.
-using FileIdentity = std::pair<uint64_t, uint64_t>;
+struct FolderEntry {
+  std::string name;
+  /// It is a folder, and no link to one; or the file system does not say what it is.
+  bool may_be_folder = false;
+};
 
-/// None if there is no such file.
-std::optional<FileIdentity> identity_of(const std::string& path);
+/// The entries of a folder, in no order. Throws Error without the path.
+std::vector<FolderEntry> list_folder(const std::string& path);
+
+/// Whether there is a file or folder at `path`, after following links.
+bool exists(const std::string& path);
 
 /// A line of a list file, trimmed.
 struct ListLine {

@@ -1,69 +1,80 @@
 #include "io/folder.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "io/file.h"
+#include "profmill/error.h"
 #include "util/strings.h"
 
 namespace profmill::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 class Walk {
  public:
-  explicit Walk(const std::string& except) : except_(identity_of(except)) {}
+  explicit Walk(PlaceFinder& places) : places_(places) {}
 
-  std::vector<FoundFile> run(const fs::path& root) {
-    visit(root, {});
-    std::ranges::sort(files_, {}, &FoundFile::path);
-    return std::move(files_);
+  Listing run(FoundFile root) && {
+    visit(std::move(root));
+    std::ranges::sort(listing_.files, {}, &FoundFile::path);
+    std::ranges::sort(listing_.folders, {}, &FoundFile::path);
+    return std::move(listing_);
   }
 
  private:
-  void visit(const fs::path& path, const fs::path& relative) {
-    FoundFile file{.path = path, .relative_path = relative.empty() ? path.filename() : relative};
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) {
-      file.error = "cannot open it: " + system_error_text();
-      file.unlisted = relative.empty();
-    } else if (S_ISDIR(status.st_mode)) {
-      file.error = visit_folder(path, relative, {status.st_dev, status.st_ino});
-      if (file.error.empty()) return;
-      file.unlisted = true;
-    } else if (S_ISREG(status.st_mode)) {
-      file.size = static_cast<uint64_t>(status.st_size);
-      file.identity = {status.st_dev, status.st_ino};
-    } else if (relative.empty()) {
-      file.is_pipe = true;
-    } else {
-      // Nobody may be writing to a pipe that merely lies in a folder, and opening it would hang.
-      file.error = "it is not a regular file";
+  void visit(FoundFile file) {
+    const bool is_root = file.relative_path.empty();
+    switch (file.place.type) {
+      case Place::Type::missing:
+        file.error = "cannot open it: " + system_error_text(file.path, file.place.error);
+        file.unlisted = is_root;
+        break;
+      case Place::Type::folder:
+        file.error = visit_folder(file);
+        if (file.error.empty()) return;
+        file.unlisted = true;
+        break;
+      case Place::Type::file:
+        file.size = file.plain_size = file.place.size;
+        break;
+      case Place::Type::other:
+        // Nobody may be writing to a pipe that merely lies in a folder, and opening it would hang.
+        file.is_pipe = is_root;
+        if (!is_root) file.error = "it is not a regular file";
+        break;
     }
-    files_.push_back(std::move(file));
+    if (is_root) file.relative_path = split_path(file.path).second;
+    listing_.files.push_back(std::move(file));
   }
 
   /// Returns what went wrong, if anything.
-  std::string visit_folder(const fs::path& path, const fs::path& relative, FileIdentity identity) {
-    if (identity == except_ && !relative.empty()) return "";
-    if (std::ranges::count(ancestors_, identity) > 0) return "symbolic links form a loop here";
-    ancestors_.push_back(identity);
-    std::error_code error;
-    for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
-      const fs::path name = entry->path().filename();
-      if (!is_bookkeeping(name.native())) visit(entry->path(), relative / name);
+  std::string visit_folder(const FoundFile& folder) {
+    if (std::ranges::count(ancestors_, folder.place.identity) > 0)
+      return "symbolic links form a loop here";
+    std::vector<FolderEntry> entries;
+    try {
+      entries = list_folder(folder.path);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    ancestors_.push_back(folder.place.identity);
+    listing_.folders.push_back(folder);
+    for (const FolderEntry& entry : entries) {
+      if (is_bookkeeping(entry.name)) continue;
+      FoundFile file;
+      file.path = join_path(folder.path, entry.name);
+      file.relative_path = join_path(folder.relative_path, entry.name);
+      file.place = places_.find(file.path);
+      file.is_behind_link = folder.is_behind_link || file.place.is_link;
+      visit(std::move(file));
     }
     ancestors_.pop_back();
-    return error ? "cannot list it: " + error.message() : "";
+    return "";
   }
 
-  std::vector<FoundFile> files_;
-  std::vector<FileIdentity> ancestors_;
-  std::optional<FileIdentity> except_;
+  PlaceFinder& places_;
+  Listing listing_;
+  std::vector<std::optional<FileIdentity>> ancestors_;
 };
 
 }  // namespace
@@ -76,9 +87,10 @@ bool is_bookkeeping(std::string_view relative_path) {
   return false;
 }
 
-std::vector<FoundFile> find_files(const std::string& path, const std::string& except) {
-  if (path == standard_stream) return {{.path = path, .relative_path = path, .is_pipe = true}};
-  return Walk(except).run(path);
+Listing find_files(const std::string& path, const Place& place, PlaceFinder& places) {
+  if (path == standard_stream)
+    return {.files = {{.path = path, .relative_path = path, .is_pipe = true}}};
+  return Walk(places).run({.path = path, .place = place});
 }
 
 }  // namespace profmill::io

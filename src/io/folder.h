@@ -6,23 +6,34 @@
 #include <string_view>
 #include <vector>
 
+#include "io/archive.h"
 #include "io/file.h"
+#include "io/place.h"
 
 namespace profmill::io {
 
+/// An input, wherever it lies: a file, a pipe or a member of an archive. `InputReader` reads it.
 struct FoundFile {
+  /// A member's path is the archive's, a slash, and its own.
   std::string path;
-  /// The path within the folder that was walked, or the file's own name.
+  /// The path within the folder or archive, or the file's own name.
   std::string relative_path;
-  /// 0 for a pipe.
+  /// For a member, that of the archive.
+  Place place;
+  /// It was found through a symbolic link, to itself or to a folder above it.
+  bool is_behind_link = false;
+  /// As stored, and a guess at the size after decompression. Both are 0 for a pipe.
   uint64_t size = 0;
+  uint64_t plain_size = 0;
   /// Why the file or folder cannot be read, if that is known already.
   std::string error;
   /// It may be a folder or an archive, whose files are then unknown.
   bool unlisted = false;
   /// It can be read only once.
   bool is_pipe = false;
-  std::optional<FileIdentity> identity;
+  std::optional<Member> member;
+  /// The number under which the `InputReader` keeps its archive, or the start of its pipe.
+  std::optional<size_t> handle;
 
   bool is_named_pipe() const {
     return is_pipe && path != standard_stream && !path.starts_with("/dev/") &&
@@ -34,8 +45,14 @@ struct FoundFile {
 /// an input.
 bool is_bookkeeping(std::string_view relative_path);
 
-/// The files under the folder `path`, sorted by path; or `path` itself, if it is no folder.
-/// Symbolic links are followed. The subfolder `except`, if there is one, is left out.
-std::vector<FoundFile> find_files(const std::string& path, const std::string& except = "");
+struct Listing {
+  /// Both are sorted by path. The folders are those that were entered.
+  std::vector<FoundFile> files;
+  std::vector<FoundFile> folders;
+};
+
+/// The files under the folder `path`, which leads to `place`; or `path` itself, if it is no folder.
+/// Symbolic links are followed.
+Listing find_files(const std::string& path, const Place& place, PlaceFinder& places);
 
 }  // namespace profmill::io

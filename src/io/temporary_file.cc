@@ -13,6 +13,8 @@
 
 #include <fmt/format.h>
 
+#include "io/place.h"
+#include "profmill/error.h"
 #include "util/digest.h"
 
 namespace profmill::io {
@@ -30,9 +32,9 @@ struct Registry {
   std::mutex mutex;
   std::set<std::string> paths;
 
-  void add(const std::string& path) {
+  void add(std::set<std::string>& more) {
     const std::scoped_lock lock(mutex);
-    paths.insert(path);
+    paths.merge(more);
   }
   void forget(const std::string& path) {
     const std::scoped_lock lock(mutex);
@@ -66,12 +68,14 @@ void remove_if_abandoned(const std::string& path) {
 TemporaryFile::TemporaryFile(fs::path target) : target_(std::move(target)) {
   Digest name;
   name.add(target_.filename().native());
-  const std::shared_lock lock(registry().changing);
+  const auto lock = delay_abandoning();
   for (unsigned attempt = 0;; ++attempt) {
-    const std::string path =
+    std::string path =
         target_.parent_path() / fmt::format("{}{:.16}-{}{}", prefix, name.hex(), attempt, suffix);
+    // Made ahead, so that a lack of memory cannot leave a file that nobody knows of.
+    std::set<std::string> entry = {path};
     const auto create = [&] {
-      return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+      return Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
     };
     Descriptor file = create();
     if (file.get() < 0 && errno == EEXIST) {
@@ -81,35 +85,40 @@ TemporaryFile::TemporaryFile(fs::path target) : target_(std::move(target)) {
     if (file.get() < 0 && errno != EEXIST) return;
     if (file.get() < 0 || !claim(file, path)) continue;
     file_ = std::move(file);
-    path_ = path;
-    registry().add(path_);
+    path_ = std::move(path);
+    registry().add(entry);
     return;
   }
 }
 
 TemporaryFile::~TemporaryFile() {
   if (path_.empty()) return;
-  const std::shared_lock lock(registry().changing);
+  const auto lock = delay_abandoning();
   unlink(path_.c_str());
   registry().forget(path_);
 }
 
 bool TemporaryFile::replace_target() {
-  const std::shared_lock lock(registry().changing);
+  const auto lock = delay_abandoning();
   if (std::rename(path_.c_str(), target_.c_str()) != 0) return false;
   registry().forget(std::exchange(path_, {}));
   return true;
 }
 
-void remove_abandoned_temporaries(const fs::path& folder) {
-  std::error_code unreadable;
-  for (fs::recursive_directory_iterator
-           entry(folder, fs::directory_options::skip_permission_denied, unreadable),
-       end;
-       entry != end; entry.increment(unreadable)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with(prefix) && name.ends_with(suffix)) remove_if_abandoned(entry->path());
+void remove_abandoned_temporaries(const std::string& folder) try {
+  for (const auto& [name, may_be_folder] : list_folder(folder)) {
+    const std::string path = join_path(folder, name);
+    struct stat status{};
+    if (name.starts_with(prefix) && name.ends_with(suffix)) remove_if_abandoned(path);
+    if (may_be_folder && lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode))
+      remove_abandoned_temporaries(path);
   }
+} catch (const Error&) {
+  return;  // profmill has not written to a folder that it cannot list
+}
+
+std::shared_lock<std::shared_mutex> delay_abandoning() {
+  return std::shared_lock(registry().changing);
 }
 
 void abandon_temporaries() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <shared_mutex>
 #include <string>
 
 #include "io/file.h"
@@ -31,10 +32,13 @@ class TemporaryFile {
 };
 
 /// Removes the temporary files under `folder` whose owners have died.
-void remove_abandoned_temporaries(const std::filesystem::path& folder);
+void remove_abandoned_temporaries(const std::string& folder);
 
 /// Removes this process's temporary files, and blocks any thread that would make or rename another.
 /// For a process that is about to die of a signal.
 void abandon_temporaries();
+
+/// Makes `abandon_temporaries` wait for as long as the result is held.
+std::shared_lock<std::shared_mutex> delay_abandoning();
 
 }  // namespace profmill::io

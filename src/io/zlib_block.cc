@@ -17,6 +17,7 @@ Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size) 
   uLongf size = plain_size;
   const int status = uncompress(reinterpret_cast<Bytef*>(plain.spare(plain_size)), &size,
                                 reinterpret_cast<const Bytef*>(stored.data()), stored.size());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (status != Z_OK || size != plain_size) start.reject("the zlib data is damaged");
   plain.commit(size);
   return plain;

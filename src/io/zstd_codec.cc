@@ -4,12 +4,20 @@
 #include <new>
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "util/byte_cursor.h"
 #include "util/fail.h"
 
 namespace profmill::io {
 namespace {
+
+/// Whether a result of libzstd is an error. A lack of memory is thrown, since the data may be
+/// sound.
+bool has_failed(size_t result) {
+  if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+  return ZSTD_isError(result) != 0;
+}
 
 std::shared_ptr<ZSTD_DCtx> make_decoder() {
   std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
@@ -50,7 +58,7 @@ class ZstdSource : public Source {
       if (at_end && !inside_frame_) break;
       ZSTD_inBuffer in{stored_.buffered().data(), stored_.buffered().size(), 0};
       const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
-      if (ZSTD_isError(result) != 0) {
+      if (has_failed(result)) {
         fail("after offset {}: the zstd data is damaged: {}", offset_, ZSTD_getErrorName(result));
       }
       stored_.consume(in.pos);
@@ -94,7 +102,7 @@ size_t ZstdPieces::decode(std::string_view& piece, std::string& plain) {
   ZSTD_inBuffer in{piece.data(), piece.size(), 0};
   ZSTD_outBuffer out{plain.data(), plain.size(), start};
   const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
-  if (ZSTD_isError(result) != 0) fail("the zstd data is damaged: {}", ZSTD_getErrorName(result));
+  if (has_failed(result)) fail("the zstd data is damaged: {}", ZSTD_getErrorName(result));
   piece.remove_prefix(in.pos);
   plain.resize(out.pos);
   return out.pos - start;
@@ -108,7 +116,7 @@ std::string zstd_compress(std::string_view bytes) {
   std::string frame(ZSTD_compressBound(bytes.size()), '\0');
   const size_t size =
       ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
-  if (ZSTD_isError(size) != 0) fail("zstd cannot compress it: {}", ZSTD_getErrorName(size));
+  if (has_failed(size)) fail("zstd cannot compress it: {}", ZSTD_getErrorName(size));
   frame.resize(size);
   return frame;
 }

@@ -26,6 +26,8 @@ struct Incidents {
   bool saturated = false;
   /// Nothing was lost, but another order or grouping of the inputs could give another result.
   bool order_matters = false;
+  /// Values of an instrumentation profile that were dropped because their sites were full.
+  uint32_t values_cut = 0;
 
   void add_conflict(uint64_t samples);
   void add(const Incidents& other) {
@@ -33,6 +35,7 @@ struct Incidents {
     conflicts.samples = saturating_add(conflicts.samples, other.conflicts.samples);
     saturated |= other.saturated;
     order_matters |= other.order_matters;
+    values_cut += other.values_cut;
   }
 };
 

@@ -83,7 +83,9 @@ void Bookkeeper::enter_figures(const Accounts& accounts) {
 
 void Bookkeeper::collect_incidents(const Accounts& accounts) {
   for (Account* account : accounts) {
-    const auto [conflicts, saturated, order_matters] = std::exchange(account->incidents, {});
+    const auto [conflicts, saturated, order_matters, values_cut] =
+        std::exchange(account->incidents, {});
+    values_cut_ += values_cut;
     if (saturated) {
       ++ledger_.saturated_functions;
       first_saturated_ = std::min(first_saturated_, account->rank);
@@ -150,17 +152,16 @@ void Bookkeeper::close(size_t listed, const std::vector<Pattern>& explained) {
     if (wanted[rank] != 0) ledger_.explained.push_back(fate_of(rank));
   }
 
+  if (values_cut_ > 0) ledger_.warnings.push_back({Warning::Kind::values_cut, {values_cut_}});
   if (ledger_.saturated_functions > 0) {
-    // Chromium's build looks for the first two words.
-    ledger_.warnings.push_back(fmt::format("Counter overflow: counts stop at their limit in {}{}",
-                                           count_of(ledger_.saturated_functions, "function"),
-                                           example(first_saturated_)));
+    ledger_.warnings.push_back(
+        {Warning::Kind::overflow, {ledger_.saturated_functions}, {}, example(first_saturated_)});
   }
   if (ledger_.conflicts.records > 0) {
-    ledger_.warnings.push_back(fmt::format(
-        "mismatch of checksums or counters: dropped {} in {}{}; the earlier input's are kept",
-        count_of(ledger_.conflicts.samples, "sample"),
-        count_of(ledger_.conflicts.records, "record"), example(first_conflict_)));
+    ledger_.warnings.push_back({Warning::Kind::conflicts,
+                                {ledger_.conflicts.samples, ledger_.conflicts.records},
+                                {},
+                                example(first_conflict_)});
   }
 }
 

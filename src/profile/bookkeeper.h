@@ -53,6 +53,7 @@ class Bookkeeper {
   /// The functions before the first pass, by rank.
   std::vector<Member> roster_;
   uint32_t first_saturated_ = Account::unranked;
+  uint64_t values_cut_ = 0;
   uint32_t first_conflict_ = Account::unranked;
 };
 

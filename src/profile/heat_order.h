@@ -5,10 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include <tbb/parallel_sort.h>
-
 #include "util/name_table.h"
 #include "util/parallel.h"
+#include "util/parallel_sort.h"
 
 namespace profmill {
 
@@ -27,7 +26,7 @@ void sort_by_heat(std::vector<Function>& functions, const NameTable& names,
   for_each_index(order.size(), 1024, [&](size_t i) {
     order[i] = {samples_of(functions[i]), name_of(functions[i]), 0, &functions[i]};
   });
-  tbb::parallel_sort(order, [](const Handle& a, const Handle& b) { return a.samples > b.samples; });
+  sort_in_parallel(order, [](const Handle& a, const Handle& b) { return a.samples > b.samples; });
 
   // Cold functions tie by the thousand, and sorting their names at once is far cheaper than
   // comparing them in pairs.
@@ -41,7 +40,7 @@ void sort_by_heat(std::vector<Function>& functions, const NameTable& names,
     names.sort(tied);
     const std::vector<uint32_t> ranks = positions_of(tied, names);
     for (Handle& handle : order) handle.name_rank = ranks[index_of(handle.name)];
-    tbb::parallel_sort(order, [&](const Handle& a, const Handle& b) {
+    sort_in_parallel(order, [&](const Handle& a, const Handle& b) {
       if (a.samples != b.samples) return a.samples > b.samples;
       if (a.name != b.name) return a.name_rank < b.name_rank;
       if (less(*b.function, *a.function)) return false;

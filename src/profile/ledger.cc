@@ -58,4 +58,16 @@ Fairness Ledger::fairness() const {
   return result;
 }
 
+Warnings Outcome::warning_totals() const {
+  Warnings all = ledger.warnings;
+  if (!outputs) return add_up(all);
+  for (const Ledger& output : *outputs) {
+    for (const Warning& warning : output.warnings) {
+      Warning& copy = all.emplace_back(warning);
+      if (copy.file.empty()) copy.file = output.output;
+    }
+  }
+  return add_up(all);
+}
+
 }  // namespace profmill

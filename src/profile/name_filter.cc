@@ -90,12 +90,14 @@ void NameFilter::require_plain_names() const {
   }
 }
 
-std::vector<std::string> NameFilter::unmatched_warnings() const {
-  std::vector<std::string> warnings;
+Warnings NameFilter::unmatched_warnings() const {
+  Warnings warnings;
   for (const Rule& rule : rules_) {
     if (rule.has_matched) continue;
-    warnings.push_back(fmt::format("--{}function {} matched nothing", rule.drops ? "no-" : "",
-                                   quote(rule.pattern.source())));
+    warnings.push_back({Warning::Kind::matched_nothing,
+                        {},
+                        fmt::format("--{}function {} matched nothing", rule.drops ? "no-" : "",
+                                    quote(rule.pattern.source()))});
   }
   return warnings;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "util/pattern.h"
 
 namespace profmill {
@@ -31,7 +32,7 @@ class NameFilter {
   void require_plain_names() const;
 
   /// One warning for each pattern that has matched nothing so far.
-  std::vector<std::string> unmatched_warnings() const;
+  Warnings unmatched_warnings() const;
 
  private:
   struct Rule {

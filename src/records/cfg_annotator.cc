@@ -38,16 +38,14 @@ class Annotator {
     consume(rest_, byte_order_mark);
   }
 
-  Buffer run(std::string_view architecture, std::vector<std::string>& warnings) && try {
+  Buffer run(std::string_view architecture, Warnings& warnings) && try {
     for (bool first = true; copy_blank_lines(); first = false) {
       copy(expect("begin_compilation"));
       const std::string_view name = read_name();
       if (first) check_isa(name, architecture, warnings);
       annotate_compilation(name);
     }
-    if (annotated_ == 0)
-      warnings.emplace_back(
-          "no compilation has the name of a sampled method, so nothing is annotated");
+    if (annotated_ == 0) warnings.push_back({Warning::Kind::nothing_annotated});
     return std::move(out_);
   } catch (const Error& error) {
     fail("line {}: {}", number_, error.what());
@@ -102,12 +100,10 @@ class Annotator {
     return text.substr(0, text.size() - 1);
   }
 
-  static void check_isa(std::string_view name, std::string_view architecture,
-                        std::vector<std::string>& warnings) {
+  static void check_isa(std::string_view name, std::string_view architecture, Warnings& warnings) {
     const size_t at = name.find("isa:");
     if (at == std::string_view::npos || architecture.empty()) {
-      warnings.emplace_back(
-          "the instruction set is not stated, so it is not checked against the recordings");
+      warnings.push_back({Warning::Kind::no_instruction_set});
       return;
     }
     name.remove_prefix(at + 4);
@@ -235,7 +231,7 @@ class Annotator {
 }  // namespace
 
 Buffer annotate_cfg(std::string_view cfg, const MethodCounts& counts, std::string_view architecture,
-                    std::vector<std::string>& warnings) {
+                    Warnings& warnings) {
   io::refuse_utf16(cfg);
   return Annotator(cfg, counts).run(architecture, warnings);
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profmill/warning.h"
 #include "records/method_counts.h"
 #include "util/buffer.h"
 
@@ -13,6 +14,6 @@ namespace profmill::records {
 /// Annotates the pass `disassembly (after)` of each sampled method, and copies all else. Throws
 /// Error, with the line, if the text is bad or for another architecture than the recordings'.
 Buffer annotate_cfg(std::string_view cfg, const MethodCounts& counts, std::string_view architecture,
-                    std::vector<std::string>& warnings);
+                    Warnings& warnings);
 
 }  // namespace profmill::records

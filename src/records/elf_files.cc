@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <memory>
 #include <tuple>
@@ -18,6 +19,16 @@
 namespace profmill::records {
 namespace {
 
+/// Calls a function of libelf that returns null both for a damaged file and for a lack of memory,
+/// and throws in the second case.
+template <class Function, class... Arguments>
+auto* allocating(Function* function, Arguments... arguments) {
+  errno = 0;
+  auto* const result = function(arguments...);
+  if (result == nullptr && errno == ENOMEM) throw std::bad_alloc();
+  return result;
+}
+
 class ElfReader {
  public:
   /// A recording can name any path, so this must not wait on a pipe or read a device.
@@ -26,14 +37,15 @@ class ElfReader {
     static const bool ready = elf_version(EV_CURRENT) != EV_NONE;
     struct stat status{};
     if (file_.get() < 0 || fstat(file_.get(), &status) != 0)
-      fail("cannot open {}: {}", path, io::system_error_text());
-    if (ready && S_ISREG(status.st_mode)) elf_.reset(elf_begin(file_.get(), ELF_C_READ, nullptr));
+      fail("cannot open {}: {}", path, io::system_error_text(path));
+    if (ready && S_ISREG(status.st_mode))
+      elf_.reset(allocating(elf_begin, file_.get(), ELF_C_READ, nullptr));
     if (!elf_ || gelf_getehdr(elf_.get(), &header_) == nullptr) fail("{} is no ELF file", path);
   }
 
   std::string build_id() const {
     for (Elf_Scn* section : sections_of(SHT_NOTE)) {
-      Elf_Data* const data = elf_getdata(section, nullptr);
+      Elf_Data* const data = allocating(elf_getdata, section, nullptr);
       GElf_Nhdr note{};
       for (size_t offset = 0, name = 0, content = 0;
            data != nullptr && (offset = gelf_getnote(data, offset, &note, &name, &content)) != 0;) {
@@ -60,7 +72,7 @@ class ElfReader {
     const std::vector<Elf_Scn*> tables = sections_of(table_type);
     GElf_Shdr table{};
     if (tables.empty() || gelf_getshdr(tables.front(), &table) == nullptr) return false;
-    Elf_Data* const data = elf_getdata(tables.front(), nullptr);
+    Elf_Data* const data = allocating(elf_getdata, tables.front(), nullptr);
     std::vector<Function> functions;
     if (data != nullptr) functions.reserve(data->d_size / sizeof(Elf64_Sym));
     GElf_Sym symbol{};
@@ -69,7 +81,7 @@ class ElfReader {
       if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
           symbol.st_size == 0)
         continue;
-      const char* const name = elf_strptr(elf_.get(), table.sh_link, symbol.st_name);
+      const char* const name = allocating(elf_strptr, elf_.get(), table.sh_link, symbol.st_name);
       // On Arm, the lowest bit marks Thumb code.
       const uint64_t address =
           header_.e_machine == EM_ARM ? symbol.st_value & ~uint64_t{1} : symbol.st_value;

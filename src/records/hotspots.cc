@@ -8,9 +8,9 @@
 
 #include <boost/container_hash/hash.hpp>
 #include <fmt/ranges.h>
-#include <tbb/parallel_sort.h>
 
 #include "util/fail.h"
+#include "util/parallel_sort.h"
 #include "util/strings.h"
 
 namespace profmill::records {
@@ -35,7 +35,7 @@ std::string what_there_is(const Hotspots& hotspots, const std::vector<Row>& tota
 }
 
 void keep(Hotspots& hotspots, const std::vector<std::string>& wanted, const Filter& filter,
-          std::vector<std::string>& warnings) {
+          Warnings& warnings) {
   if (wanted.empty()) return;
   const std::vector<Row> totals = totals_by(hotspots, filter.field);
   std::unordered_set<NameId> kept;
@@ -54,7 +54,7 @@ void keep(Hotspots& hotspots, const std::vector<std::string>& wanted, const Filt
         fmt::format("no {} matches {}; {}", filter.noun, fmt::join(unmatched, " or "),
                     what_there_is(hotspots, totals, filter));
     if (kept.empty()) throw Error(message);
-    warnings.push_back(std::move(message));
+    warnings.push_back({Warning::Kind::matched_nothing, {}, std::move(message)});
   }
   std::erase_if(hotspots.rows,
                 [&](const Row& row) { return !kept.contains(row.place.*filter.field); });
@@ -87,11 +87,10 @@ void sort_rows(std::vector<Row>& rows, const NameTable& names) {
     return std::tuple(rank[index_of(place.dso)], rank[index_of(place.method)], place.offset,
                       rank[index_of(place.event)]);
   };
-  tbb::parallel_sort(rows, [&](const Row& a, const Row& b) { return key(a.place) < key(b.place); });
+  sort_in_parallel(rows, [&](const Row& a, const Row& b) { return key(a.place) < key(b.place); });
 }
 
-void keep_dsos(Hotspots& hotspots, const std::vector<std::string>& globs,
-               std::vector<std::string>& warnings) {
+void keep_dsos(Hotspots& hotspots, const std::vector<std::string>& globs, Warnings& warnings) {
   // Names such as `[kernel.kallsyms]` would otherwise be read as a set of letters.
   const auto matches = [](const std::string& glob, const std::string& path) {
     return glob == path || fnmatch(glob.c_str(), path.c_str(), 0) == 0 ||
@@ -100,8 +99,7 @@ void keep_dsos(Hotspots& hotspots, const std::vector<std::string>& globs,
   keep(hotspots, globs, {"DSO", &Place::dso, matches}, warnings);
 }
 
-void keep_events(Hotspots& hotspots, const std::vector<std::string>& events,
-                 std::vector<std::string>& warnings) {
+void keep_events(Hotspots& hotspots, const std::vector<std::string>& events, Warnings& warnings) {
   keep(hotspots, events, {"event", &Place::event, std::equal_to()}, warnings);
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "profmill/warning.h"
 #include "records/recording.h"
 #include "util/name_table.h"
 
@@ -40,10 +41,8 @@ void sort_rows(std::vector<Row>& rows, const NameTable& names);
 /// Keeps the rows of the DSOs that match one of the globs, or of these events; with none, all. If
 /// that would leave nothing, throws Error that lists what there is. Otherwise one that matches
 /// nothing gets such a warning.
-void keep_dsos(Hotspots& hotspots, const std::vector<std::string>& globs,
-               std::vector<std::string>& warnings);
-void keep_events(Hotspots& hotspots, const std::vector<std::string>& events,
-                 std::vector<std::string>& warnings);
+void keep_dsos(Hotspots& hotspots, const std::vector<std::string>& globs, Warnings& warnings);
+void keep_events(Hotspots& hotspots, const std::vector<std::string>& events, Warnings& warnings);
 
 /// The rows added up by one of their names, with the others empty; the largest count first.
 std::vector<Row> totals_by(const Hotspots& hotspots, NameId Place::* name);

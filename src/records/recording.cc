@@ -173,7 +173,7 @@ class Symbolizer {
 }  // namespace
 
 Recording read_recording(io::InputStream& stream, uint64_t max_size, NameTable& names,
-                         ElfFiles& elf_files, std::vector<std::string>& warnings) {
+                         ElfFiles& elf_files, Warnings& warnings) {
   stream.limit_size(max_size);
   Header header;
   Container container(stream, header);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/input_stream.h"
+#include "profmill/warning.h"
 #include "records/elf_files.h"
 #include "records/replay.h"
 #include "util/name_table.h"
@@ -44,6 +45,6 @@ struct Recording {
 /// its callers. Throws Error, with the offset and cause but without the path, if any part of it is
 /// bad.
 Recording read_recording(io::InputStream& stream, uint64_t max_size, NameTable& names,
-                         ElfFiles& elf_files, std::vector<std::string>& warnings);
+                         ElfFiles& elf_files, Warnings& warnings);
 
 }  // namespace profmill::records

@@ -258,15 +258,10 @@ void Replay::map(Record record) {
   processes_.map(thread, mapping, size);
 }
 
-void Replay::finish(std::vector<std::string>& warnings) {
+void Replay::finish(Warnings& warnings) {
   release(max_count);
-  if (lost_ > 0)
-    warnings.push_back(
-        fmt::format("the kernel lost {} while this was recorded", count_of(lost_, "record")));
-  if (out_of_order_)
-    warnings.emplace_back(
-        "some mappings come too late to be put in time order, so some samples may count as "
-        "unknown");
+  if (lost_ > 0) warnings.push_back({Warning::Kind::lost_records, {lost_}});
+  if (out_of_order_) warnings.push_back({Warning::Kind::late_mappings});
 }
 
 }  // namespace profmill::records

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "profmill/warning.h"
 #include "records/header.h"
 #include "records/processes.h"
 #include "records/record_stream.h"
@@ -45,7 +46,7 @@ class Replay {
   void take(const Record& record);
 
   /// Call after the last record.
-  void finish(std::vector<std::string>& warnings);
+  void finish(Warnings& warnings);
 
   const std::unordered_map<Hit, Total, Hit::Hash>& hits() const { return hits_; }
   const Processes& processes() const { return processes_; }

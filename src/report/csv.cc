@@ -78,8 +78,8 @@ void append_figures(const Ledger& ledger, std::string_view output, std::string& 
              text);
     }
   }
-  for (const std::string& warning : ledger.warnings)
-    append(output, {.record = "warning", .detail = warning}, text);
+  for (const Warning& warning : ledger.warnings)
+    append(output, {.record = "warning", .detail = warning.text()}, text);
 }
 
 void append_fates(std::string_view record, const std::vector<Fate>& fates, std::string_view output,
@@ -118,6 +118,8 @@ std::string to_csv(const Outcome& outcome) {
             .detail = input.error},
            text);
   }
+  for (const std::string& path : outcome.stale) append(path, {.record = "stale"}, text);
+  for (const std::string& path : outcome.removed) append(path, {.record = "removed"}, text);
   append_fates("dropped", ledger.dropped, output, text);
   append_fates("explained", ledger.explained, output, text);
   return text;

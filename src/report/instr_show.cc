@@ -143,7 +143,7 @@ void show_as_json(const Overview& overview, const Profile& profile, Codec codec,
 }  // namespace
 
 void show(instr::Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
-          std::vector<std::string>& warnings) {
+          Warnings& warnings) {
   const Overview overview = overview_of(profile, options);
   keep_dumped(profile, options, warnings,
               [&](const NameFilter& filter) { filter_functions(profile, filter, false); });

@@ -61,6 +61,20 @@ Json json_of(const CurvePoint& point) {
           {"worst_retained", point.worst_retained}};
 }
 
+Json json_of(const Warning& warning) {
+  return as_utf8(warning.text());
+}
+
+Json total_of(const Warning& warning) {
+  Json json = {
+      {"kind", name_of(warning.kind)}, {"times", warning.times}, {"counts", Json::object()}};
+  for (size_t i = 0; const std::string_view unit : units_of(warning.kind)) {
+    if (!unit.empty()) json["counts"][std::string(unit) + "s"] = warning.counts[i++];
+  }
+  json["text"] = json_of(warning);
+  return json;
+}
+
 Json json_of(const std::string& text) {
   return as_utf8(text);
 }
@@ -110,7 +124,12 @@ std::string to_json(const Outcome& outcome) {
   json["dropped"] = json_of(ledger.dropped);
   if (!ledger.explained.empty()) json["explained"] = json_of(ledger.explained);
   json["curve"] = json_of(ledger.curve);
-  if (outcome.outputs) json["outputs"] = array_of(*outcome.outputs, report_of);
+  json["warning_totals"] = array_of(outcome.warning_totals(), total_of);
+  if (outcome.outputs) {
+    json["stale"] = json_of(outcome.stale);
+    json["removed"] = json_of(outcome.removed);
+    json["outputs"] = array_of(*outcome.outputs, report_of);
+  }
   return json.dump(2) + "\n";
 }
 

@@ -75,7 +75,7 @@ SampleOverview overview_of(const Profile& profile, Codec codec, const ShowOption
 }
 
 void show(Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
-          std::vector<std::string>& warnings) {
+          Warnings& warnings) {
   const SampleOverview overview = overview_of(profile, codec, options);
   keep_dumped(profile, options, warnings,
               [&](const NameFilter& filter) { filter_functions(profile, filter); });

@@ -8,6 +8,7 @@
 #include "instr/profile.h"
 #include "io/sink.h"
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "sample/profile.h"
 
 namespace profmill::report {
@@ -30,8 +31,8 @@ struct ShowOptions {
 
 /// Says what a profile holds. Its functions must be hottest first.
 void show(sample::Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
-          std::vector<std::string>& warnings);
+          Warnings& warnings);
 void show(instr::Profile profile, Codec codec, const ShowOptions& options, io::Sink& out,
-          std::vector<std::string>& warnings);
+          Warnings& warnings);
 
 }  // namespace profmill::report

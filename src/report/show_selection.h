@@ -7,6 +7,7 @@
 
 #include "profile/label.h"
 #include "profile/name_filter.h"
+#include "profmill/warning.h"
 #include "report/show.h"
 #include "util/demangle.h"
 
@@ -14,7 +15,7 @@ namespace profmill::report {
 
 /// Keeps the functions that the options ask to dump. `apply(filter)` filters a profile of its kind.
 template <class Profile, class Apply>
-void keep_dumped(Profile& profile, const ShowOptions& options, std::vector<std::string>& warnings,
+void keep_dumped(Profile& profile, const ShowOptions& options, Warnings& warnings,
                  const Apply& apply) {
   if (options.functions.empty()) {
     if (!options.everything) profile.functions.clear();

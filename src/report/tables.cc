@@ -115,13 +115,20 @@ Table outputs(const std::vector<Ledger>& ledgers) {
   return table;
 }
 
+Table leftovers(const Outcome& outcome) {
+  Table table{"stale", "Outputs of earlier runs that this job would not make", {"File", "Status"}};
+  for (const std::string& path : outcome.stale) table.rows.push_back({{path}, {"stale"}});
+  for (const std::string& path : outcome.removed) table.rows.push_back({{path}, {"removed"}});
+  return table;
+}
+
 Table warnings(const Outcome& outcome) {
   Table table{"warnings", "Warnings", {"Warning"}};
-  for (const std::string& warning : outcome.ledger.warnings) table.rows.push_back({{warning}});
+  for (const Warning& warning : outcome.ledger.warnings) table.rows.push_back({{warning.text()}});
   if (!outcome.outputs) return table;
   for (const Ledger& output : *outcome.outputs) {
-    for (const std::string& warning : output.warnings)
-      table.rows.push_back({{fmt::format("{}: {}", output.output, warning)}});
+    for (const Warning& warning : output.warnings)
+      table.rows.push_back({{fmt::format("{}: {}", output.output, warning.text())}});
   }
   return table;
 }
@@ -161,6 +168,7 @@ std::vector<Table> tables_of(const Outcome& outcome) {
   std::vector<Table> tables;
   tables.push_back(failed_inputs(ledger));
   tables.push_back(warnings(outcome));
+  tables.push_back(leftovers(outcome));
   tables.push_back(fates({"explained", "Functions asked about"}, ledger.explained, outcome));
   tables.push_back(fates({"dropped", "Hottest dropped functions"}, ledger.dropped, outcome));
   if (outcome.outputs) tables.push_back(outputs(*outcome.outputs));

@@ -76,6 +76,9 @@ std::string retention_summary(const Outcome& outcome) {
         static_cast<uint64_t>(std::ranges::count_if(*outcome.outputs, &Ledger::up_to_date));
     text += fmt::format("Wrote {} to {}; {} up to date.\n", count_of(done - current, "output"),
                         printable(ledger.output), with_commas(current));
+    if (!outcome.removed.empty())
+      text +=
+          fmt::format("Removed {} of earlier runs.\n", count_of(outcome.removed.size(), "output"));
   }
   if (!ledger.steps.empty() || ledger.sources.size() > 1) text += source_table(ledger);
   return text;
@@ -112,10 +115,14 @@ std::string plan_listing(const Outcome& outcome) {
                         input.status == InputRecord::Status::invalid ? "invalid:" : "left out:",
                         printable(input.path), printable(input.error));
   }
+  for (const std::string& path : outcome.stale) text += fmt::format("stale: {}\n", printable(path));
+  for (const std::string& path : outcome.removed)
+    text += fmt::format("to be removed: {}\n", printable(path));
   return text;
 }
 
 std::string timings_table(const Outcome& outcome) {
+  if (outcome.timings.empty()) return "";
   std::vector<Row> rows = {{"stage", "elapsed", "in tasks"}};
   for (const StageTime& stage : outcome.timings) {
     rows.push_back({stage.name, fmt::format("{:.3f} s", stage.elapsed_seconds),

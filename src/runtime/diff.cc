@@ -41,8 +41,7 @@ Difference diff_files(const std::string& old_path, const std::string& new_path,
     std::ranges::copy(new_side.warnings, std::back_inserter(difference.warnings));
     if (difference.comparison.old_samples == 0 || difference.comparison.new_samples == 0) {
       difference.warnings.push_back(
-          fmt::format("the counts of {} add up to 0, so nothing overlaps",
-                      paths[difference.comparison.old_samples == 0 ? 0 : 1]));
+          {Warning::Kind::no_counts, {}, paths[difference.comparison.old_samples == 0 ? 0 : 1]});
     }
     return difference;
   } catch (const Error& error) {

@@ -13,7 +13,7 @@ namespace profmill {
 struct Difference {
   Comparison comparison;
   std::optional<Renamed> renamed;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 };
 
 /// Reads both files, at the same time, and compares them.

@@ -3,12 +3,14 @@
 #include "instr/compare.h"
 #include "instr/passes.h"
 #include "instr/write.h"
+#include "io/file_digest.h"
 #include "io/output_file.h"
 #include "profile/shares.h"
 #include "runtime/gates.h"
 #include "runtime/load.h"
 #include "runtime/output.h"
 #include "runtime/passes.h"
+#include "runtime/validate.h"
 #include "sample/compare.h"
 #include "sample/function_set.h"
 #include "sample/passes/match_renamed.h"
@@ -41,19 +43,21 @@ void apply_shares(Profile& profile, const JobContext& context, const Ledger& led
 /// The profile is compared as it will be written, since that is what the baseline once was.
 template <class Profile>
 std::optional<std::string> check_baseline(const Profile& profile, const JobContext& context,
-                                          Ledger& ledger) {
+                                          Ledger& ledger, std::optional<std::string>& digest) {
   const Job& job = context.job;
   const std::optional<std::string> baseline = baseline_for(job, ledger.output);
   if (!baseline || !job.gates.min_overlap) return std::nullopt;
-  if (baseline != job.gates.baseline && !io::identity_of(*baseline)) {
-    ledger.warnings.emplace_back(
-        "the baseline folder has no such file, so the output is not compared");
+  if (baseline != job.gates.baseline && !io::exists(*baseline)) {
+    digest.emplace();
+    ledger.warnings.push_back({Warning::Kind::no_baseline});
     return std::nullopt;
   }
   const StageClock::Timer timer(context.clock, "baseline");
+  const io::FileDigest file(*baseline);
   LoadedProfile old = load_profile(
-      *baseline, {.kind = kind_of(Profile()), .max_input_size = job.reading.max_input_size},
-      profile.names);
+      *baseline, file.open(),
+      {.kind = kind_of(Profile()), .max_input_size = job.reading.max_input_size}, profile.names);
+  digest = file.finish();
   auto& old_profile = std::get<Profile>(old.profile);
   try {
     if (job.merging.match_renamed && !job.encoding.use_md5)
@@ -68,58 +72,80 @@ std::optional<std::string> check_baseline(const Profile& profile, const JobConte
 
 template <class Profile>
 void gate_and_write(Profile& profile, const Destination& to, const JobContext& context,
-                    Ledger& ledger) {
+                    Ledger& ledger, FinishedOutput& finished) {
   const Job& job = context.job;
   std::optional<std::string> refusal = check_figures(ledger, job.gates);
   if (!refusal && (!to.path.empty() || job.encoding.format)) {
     const StageClock::Timer timer(context.clock, "fit");
     fit_to_format(profile, to.format, job.encoding, ledger.warnings);
   }
-  if (!refusal) refusal = check_baseline(profile, context, ledger);
+  if (!refusal) refusal = check_baseline(profile, context, ledger, finished.baseline_digest);
   if (refusal) return ledger.stop(Ledger::Status::refused, *std::move(refusal));
   if (to.path.empty()) return;
 
   const StageClock::Timer timer(context.clock, "write");
   if (job.batch) io::create_parent_folders(to.path);
-  write_output(profile, to);
+  finished.files = write_output(profile, to);
 }
 
 template <class Profile>
-void finish(Profile& profile, ProfileKind kind, Provenance& from, const JobContext& context,
-            Ledger& ledger) {
+FinishedOutput finish(Profile& profile, Sum& sum, const JobContext& context, OutputTask& task) {
   const Job& job = context.job;
+  Ledger& ledger = task.ledger;
   // The ledger needs the names even if a pass stops while it has taken the profile apart.
   const std::shared_ptr<NameTable> names = profile.names;
   std::optional<Steps<Profile>> steps;
+  FinishedOutput finished;
   try {
-    check_applies(job, kind);
-    const Destination to =
-        destination_for(job, from.name, {kind, profile.properties.format, from.codec_of_input});
+    const Destination to = destination_of(sum, context, task);
     ledger.output = to.path;
     if (!job.merging.shares.empty()) apply_shares(profile, context, ledger);
-    settle_names(profile, std::move(from.latest_names), context, ledger);
+    settle_names(profile, std::move(sum.latest_names), context, ledger);
     run_passes(profile, context, steps.emplace(profile, context, ledger));
     steps->apply_budgets(to);
-    gate_and_write(profile, to, context, ledger);
+    gate_and_write(profile, to, context, ledger, finished);
     steps->books().collect_incidents(accounts_of(profile));
   } catch (const Error& error) {
     ledger.stop(Ledger::Status::failed, error.what());
     ledger.wrong_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
+    finished.files.reset();
   }
   if (steps) steps->books().close(dropped_functions_to_list(job), context.explained);
+  return finished;
 }
 
 }  // namespace
 
-void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger) {
-  std::visit([&](auto& of_kind) { finish(of_kind, kind_of(profile), from, context, ledger); },
-             profile);
+void FinishedOutput::commit(Ledger& ledger,
+                            const std::function<void(const PendingOutput&)>& announce) const try {
+  if (!files) return;
+  if (announce) announce(*files);
+  files->commit();
+} catch (const Error& error) {
+  ledger.stop(Ledger::Status::failed, error.what());
+}
+
+Destination destination_of(const Sum& sum, const JobContext& context, const OutputTask& task) {
+  const ProfileKind kind = kind_of(sum.profile);
+  check_applies(context.job, kind);
+  const std::optional<Format> format =
+      std::visit([](const auto& profile) { return profile.properties.format; }, sum.profile);
+  Destination to = destination_for(context.job, task.output->name, {kind, format, sum.codec});
+  // A file that is processed in place stays an input.
+  to.is_marked = context.plan.marks_outputs && !task.output->replaces_input;
+  return to;
+}
+
+FinishedOutput finish_output(Sum sum, const JobContext& context, OutputTask& task) {
+  FinishedOutput finished =
+      std::visit([&](auto& profile) { return finish(profile, sum, context, task); }, sum.profile);
 #ifndef __SANITIZE_ADDRESS__  // the leak checker is to see everything freed
   if (context.job.ends_process && !context.job.batch) {
     [[gnu::used, maybe_unused]] static const AnyProfile* left_to_the_system = nullptr;
-    left_to_the_system = new AnyProfile(std::move(profile));
+    left_to_the_system = new AnyProfile(std::move(sum.profile));
   }
 #endif
+  return finished;
 }
 
 }  // namespace profmill

@@ -1,25 +1,32 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "profmill/ledger.h"
-#include "runtime/job_context.h"
-#include "runtime/kinds.h"
+#include "runtime/output.h"
+#include "runtime/profile_merge.h"
 
 namespace profmill {
 
-/// What finishing needs to know about the inputs.
-struct Provenance {
-  /// The output's name within a batch.
-  std::string name;
-  Codec codec_of_input = Codec::none;
-  /// The names of the last input, if they are to be matched.
-  std::vector<NameId> latest_names;
+/// An output whose ledger is closed, and of which only the last step is left.
+struct FinishedOutput {
+  /// Null if it failed, was refused, or is no more than a ledger.
+  std::unique_ptr<PendingOutput> files;
+  /// Of the bytes that the gate read as the baseline, if it came to that.
+  std::optional<std::string> baseline_digest;
+
+  /// Calls `announce`, and puts the files in place. If either throws Error, the ledger says so.
+  void commit(Ledger& ledger, const std::function<void(const PendingOutput&)>& announce = {}) const;
 };
 
-/// Takes a merged profile through the passes and gates to its file. The ledger says how that went.
-/// If the job has shares, each source's functions must still be apart.
-void finish_output(AnyProfile profile, Provenance from, const JobContext& context, Ledger& ledger);
+/// Where and how the task's sum is to be written. Throws UsageError if an option cannot apply to
+/// it.
+Destination destination_of(const Sum& sum, const JobContext& context, const OutputTask& task);
+
+/// Takes a sum through the passes and gates, and writes it to a temporary file. The task's ledger
+/// says how that went.
+FinishedOutput finish_output(Sum sum, const JobContext& context, OutputTask& task);
 
 }  // namespace profmill

@@ -4,27 +4,30 @@
 #include <vector>
 
 #include "io/file.h"
+#include "io/input_reader.h"
 #include "profile/name_filter.h"
 #include "profile/remapping.h"
-#include "profmill/job.h"
+#include "profmill/run.h"
+#include "runtime/plan/plan.h"
 #include "util/stage_clock.h"
 
 namespace profmill {
 
 /// What all outputs of a job share.
 struct JobContext {
-  /// Checks the job, and reads the small files that it names. Throws Error or UsageError.
-  JobContext(const Job& given, StageClock& stage_clock);
+  /// Reads the small files that the job names. Throws Error if it cannot.
+  JobContext(const Plan& planned, io::InputReader& input_reader, StageClock& stage_clock,
+             Progress& watched);
 
+  const Plan& plan;
   const Job& job;
+  io::InputReader& reader;
   StageClock& clock;
+  Progress& progress;
   NameFilter filter;
   std::vector<Pattern> explained;
   Remapping remapping;
   std::vector<io::ListLine> extra_symbols;
 };
-
-/// Throws UsageError if the job has an option that means nothing for this kind of profile.
-void check_applies(const Job& job, ProfileKind kind);
 
 }  // namespace profmill

@@ -17,8 +17,7 @@ AnyAccumulator::AnyAccumulator(const std::shared_ptr<NameTable>& names, Shape sh
       counters_(names, shape.shards, shape.sources_apart) {}
 
 AnyAccumulator::Part AnyAccumulator::read(io::InputStream& stream, const Reading& reading,
-                                          const Origin& origin,
-                                          std::vector<std::string>& warnings) {
+                                          const Origin& origin, Warnings& warnings) {
   stream.limit_size(reading.max_input_size);
   const std::string_view start = stream.peek(io::InputStream::block_size);
   if (records::is_recording(start))
@@ -45,10 +44,34 @@ void AnyAccumulator::settle_kind(ProfileKind kind, const std::string& path) {
          path, describe(kind));
 }
 
-void AnyAccumulator::add_sum(AnyProfile sum, const std::string& path) {
-  settle_kind(kind_of(sum), path);
-  if (kind_ == ProfileKind::sample) return samples_.add_sum(std::get<0>(std::move(sum)), path);
-  counters_.add_sum(std::get<1>(std::move(sum)), path);
+AnyAccumulator::Header AnyAccumulator::header_of(const Part& part) {
+  if (part.index() == 0) return sample::Accumulator::header_of(std::get<0>(part));
+  return instr::Accumulator::header_of(std::get<1>(part));
+}
+
+AnyAccumulator::Part AnyAccumulator::prepare_sum(const Header& header, AnyProfile* sum,
+                                                 const Origin& origin) const {
+  if (header.index() == 0) {
+    return samples_.prepare_sum(std::get<0>(header),
+                                sum != nullptr ? std::get<0>(std::move(*sum)) : sample::Profile(),
+                                origin);
+  }
+  return counters_.prepare_sum(std::get<1>(header),
+                               sum != nullptr ? std::get<1>(std::move(*sum)) : instr::Profile(),
+                               origin);
+}
+
+void AnyAccumulator::select(Part& part, const std::function<bool(uint64_t)>& is_wanted) {
+  if (part.index() == 0) return sample::Accumulator::select(std::get<0>(part), is_wanted);
+  instr::Accumulator::select(std::get<1>(part), is_wanted);
+}
+
+std::vector<InexactFunction> AnyAccumulator::inexact_functions(const Part& part) {
+  std::vector<InexactFunction> all;
+  for (const auto& of_shard : std::visit(
+           [](const auto& of_kind) -> const auto& { return of_kind.inexact_by_shard; }, part))
+    all.insert(all.end(), of_shard.begin(), of_shard.end());
+  return all;
 }
 
 bool AnyAccumulator::admit(Part& part, const std::string& path) {
@@ -65,7 +88,7 @@ void AnyAccumulator::fold(Part& part, size_t shard) {
   }
 }
 
-AnyProfile AnyAccumulator::finish(std::vector<std::string>& warnings) && {
+AnyProfile AnyAccumulator::finish(Warnings& warnings) && {
   if (kind_ == ProfileKind::instr) return std::move(counters_).finish(warnings);
   return std::move(samples_).finish(warnings);
 }

@@ -12,6 +12,7 @@
 #include "instr/formats/raw.h"
 #include "io/input_stream.h"
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "sample/accumulator.h"
 
 namespace profmill {
@@ -24,6 +25,7 @@ using AnyProfile = std::variant<sample::Profile, instr::Profile>;
 class AnyAccumulator {
  public:
   using Part = std::variant<sample::Accumulator::Part, instr::Accumulator::Part>;
+  using Header = std::variant<sample::Accumulator::Header, instr::Accumulator::Header>;
 
   struct Shape {
     size_t shards = 1;
@@ -35,12 +37,17 @@ class AnyAccumulator {
 
   /// Thread-safe. Throws Error, without the path, for a bad input.
   Part read(io::InputStream& stream, const Reading& reading, const Origin& origin,
-            std::vector<std::string>& warnings);
+            Warnings& warnings);
 
   bool admit(Part& part, const std::string& path);
   void fold(Part& part, size_t shard);
-  void add_sum(AnyProfile sum, const std::string& path);
-  AnyProfile finish(std::vector<std::string>& warnings) &&;
+  static Header header_of(const Part& part);
+  /// `sum` may be null.
+  Part prepare_sum(const Header& header, AnyProfile* sum, const Origin& origin) const;
+  static void select(Part& part, const std::function<bool(uint64_t)>& is_wanted);
+  /// Call after a sum is folded.
+  static std::vector<InexactFunction> inexact_functions(const Part& part);
+  AnyProfile finish(Warnings& warnings) &&;
 
  private:
   void settle_kind(ProfileKind kind, const std::string& path);

@@ -9,8 +9,20 @@
 namespace profmill {
 
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
+                           const std::shared_ptr<NameTable>& names) {
+  const auto open = [&] {
+    try {
+      return io::open_file(path);
+    } catch (const Error& error) {
+      fail("{}: {}", io::shown_input(path), error.what());
+    }
+  };
+  return load_profile(path, open(), reading, names);
+}
+
+LoadedProfile load_profile(const std::string& path, io::InputStream stored, const Reading& reading,
                            const std::shared_ptr<NameTable>& names) try {
-  io::Decoded decoded = io::decode(io::open_file(path));
+  io::Decoded decoded = io::decode(std::move(stored));
   if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))
     fail("it is an archive; merge it into one profile first");
   LoadedProfile loaded{.codec = decoded.codec};
@@ -19,8 +31,7 @@ LoadedProfile load_profile(const std::string& path, const Reading& reading,
   if (accumulator.admit(part, path))
     for_each_index(worker_count(), 1, [&](size_t shard) { accumulator.fold(part, shard); });
   loaded.profile = std::move(accumulator).finish(loaded.warnings);
-  for (std::string& warning : loaded.warnings)
-    warning = fmt::format("{}: {}", io::shown_input(path), warning);
+  for (Warning& warning : loaded.warnings) warning.file = io::shown_input(path);
   return loaded;
 } catch (const Error& error) {
   fail("{}: {}", io::shown_input(path), error.what());

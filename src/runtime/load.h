@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "runtime/kinds.h"
 
 namespace profmill {
@@ -12,11 +13,15 @@ namespace profmill {
 struct LoadedProfile {
   AnyProfile profile;
   Codec codec = Codec::none;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 };
 
 /// Reads one file as it is, hottest function first. Errors and warnings name the path.
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
                            const std::shared_ptr<NameTable>& names = std::make_shared<NameTable>());
+
+/// The same for a file that is open already.
+LoadedProfile load_profile(const std::string& path, io::InputStream stored, const Reading& reading,
+                           const std::shared_ptr<NameTable>& names);
 
 }  // namespace profmill

@@ -7,22 +7,25 @@
 
 namespace profmill {
 
-void Merge::load(size_t input) {
-  io::InputFile& file = setting_.plan.inputs[input]->file;
-  if (stopped_) return file.discard();
+void Merge::load(size_t input, io::FetchedInput* file) {
+  if (stopped_ || file == nullptr) return;
   const StageClock::Timer timer(setting_.context.clock, "load");
+  const Job& job = setting_.context.job;
+  const bool needs_digest = !job.dry_run && (job.batch || job.sharding);
+  InputNotes& notes = setting_.task.notes[input] = {};
   try {
-    io::Decoded decoded = file.open();
-    read(input, decoded, inputs_[input].warnings);
+    io::Decoded decoded = file->open(needs_digest);
+    read(input, decoded, notes.warnings);
   } catch (const Error& error) {
-    inputs_[input].error = error.what();
+    notes.error = error.what();
   }
+  if (needs_digest) notes.digest = file->digest();
 }
 
 bool Merge::admit(size_t input) {
   if (stopped_) return false;
-  const auto& [warnings, error] = inputs_[input];
-  InputRecord& record = setting_.ledger.inputs[input];
+  const auto& [digest, error, warnings] = setting_.task.notes[input];
+  InputRecord& record = setting_.task.ledger.inputs[input];
   const std::string path = io::shown_input(record.path);
   if (!error.empty()) {
     record.status = InputRecord::Status::invalid;
@@ -30,8 +33,8 @@ bool Merge::admit(size_t input) {
     if (!setting_.context.job.failures.skips_invalid()) stop(fmt::format("{}: {}", path, error));
     return false;
   }
-  for (const std::string& warning : warnings)
-    setting_.ledger.warnings.push_back(fmt::format("{}: {}", path, warning));
+  for (const Warning& warning : warnings)
+    setting_.task.ledger.warnings.emplace_back(warning).file = path;
   try {
     const bool must_fold = accept(input, path);
     record.status = InputRecord::Status::ok;
@@ -47,18 +50,18 @@ void Merge::finish() {
   if (stopped_) return;
   // The limits are on all of a merge's inputs, so for a shard they wait for the final step.
   if (const Job& job = setting_.context.job; job.is_shard() && !job.batch) {
-    if (setting_.ledger.count(InputRecord::Status::ok) > 0) complete();
+    if (setting_.task.ledger.count(InputRecord::Status::ok) > 0) complete();
     return;
   }
   if (std::optional<std::string> complaint =
-          check_inputs(setting_.ledger, setting_.context.job.failures))
+          check_inputs(setting_.task.ledger, setting_.context.job.failures))
     return stop(*std::move(complaint));
   complete();
 }
 
 void Merge::stop(std::string reason) {
   stopped_ = true;
-  setting_.ledger.stop(Ledger::Status::failed, std::move(reason));
+  setting_.task.ledger.stop(Ledger::Status::failed, std::move(reason));
 }
 
 }  // namespace profmill

@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
-#include <vector>
 
-#include "io/codec.h"
-#include "profmill/ledger.h"
+#include "io/input_reader.h"
 #include "runtime/job_context.h"
-#include "runtime/plan.h"
+#include "runtime/output_task.h"
 
 namespace profmill {
 
@@ -21,17 +20,16 @@ class Merge {
  public:
   struct Setting {
     const JobContext& context;
-    const PlannedOutput& plan;
+    OutputTask& task;
     size_t shards;
-    /// It lists the inputs already.
-    Ledger& ledger;
   };
   using Factory = std::function<std::unique_ptr<Merge>(const Setting&)>;
 
-  explicit Merge(const Setting& setting) : setting_(setting), inputs_(setting.plan.inputs.size()) {}
+  explicit Merge(const Setting& setting) : setting_(setting) {}
   virtual ~Merge() = default;
 
-  void load(size_t input);
+  /// `file` is null if a shard has read the input.
+  virtual void load(size_t input, io::FetchedInput* file);
   /// Returns whether there is anything to fold.
   bool admit(size_t input);
   virtual void fold(size_t input, size_t shard) = 0;
@@ -43,21 +41,19 @@ class Merge {
 
  private:
   /// Throws Error, without the path, for a bad input.
-  virtual void read(size_t input, io::Decoded& decoded, std::vector<std::string>& warnings) = 0;
+  virtual void read(size_t input, io::Decoded& decoded, Warnings& warnings) = 0;
   /// Throws Error if a good input cannot join the earlier ones. Returns whether to fold it.
   virtual bool accept(size_t input, const std::string& path) = 0;
   virtual void complete() = 0;
 
   void stop(std::string reason);
 
-  struct Loaded {
-    std::vector<std::string> warnings;
-    std::string error;
-  };
-
   Setting setting_;
-  std::vector<Loaded> inputs_;
   std::atomic<bool> stopped_ = false;
 };
+
+/// Runs a merge for each of the tasks that is not finished, all on one task graph.
+void run_merges(const JobContext& context, std::span<OutputTask> tasks,
+                const Merge::Factory& make_merge);
 
 }  // namespace profmill

@@ -1,10 +1,11 @@
 #include "runtime/output.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "instr/write.h"
 #include "io/codec.h"
-#include "io/output_file.h"
+#include "io/place.h"
 #include "sample/formats/gcov.h"
 #include "sample/write.h"
 #include "util/fail.h"
@@ -54,6 +55,19 @@ void encode(const Profile& profile, const Destination& to, io::Sink& sink) {
   compressed.finish();
 }
 
+void finish_file(io::OutputFile& file, const Destination& to) {
+  if (to.is_marked) file.mark_as_output();
+  file.finish();
+}
+
+template <class Profile>
+std::unique_ptr<PendingOutput> write_profile_file(const Profile& profile, const Destination& to) {
+  auto files = std::make_unique<PendingOutput>(to.path);
+  encode(profile, to, files->profile);
+  finish_file(files->profile, to);
+  return files;
+}
+
 std::string_view suffix_of(ProfileKind kind, Format format) {
   if (kind == ProfileKind::instr) return format == Format::text ? ".proftext" : ".profdata";
   if (format == Format::text) return ".txt";
@@ -84,8 +98,7 @@ Format choose_format(const Encoding& encoding, std::optional<Format> of_name, Fo
 }  // namespace
 
 std::string planned_path(const Job& job, const std::string& name) {
-  return job.batch ? (std::filesystem::path(job.batch->folder) / name).native()
-                   : job.output.value_or("");
+  return job.batch ? io::join_path(job.batch->folder, name) : job.output.value_or("");
 }
 
 Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs) {
@@ -116,33 +129,57 @@ std::optional<std::string> baseline_for(const Job& job, const std::string& path)
   return *job.gates.baseline / std::filesystem::path(path).lexically_relative(job.batch->folder);
 }
 
-void write_output(const sample::Profile& profile, const Destination& to) {
-  io::OutputFile file(to.path);
-  encode(profile, to, file);
-
-  // An old list of imports must not outlive the modules that it came from.
-  const std::string imports_path = to.path + ".imports";
-  std::error_code missing;
-  std::optional<io::OutputFile> imports;
-  if (to.format == Format::gcov && file.is_regular() &&
-      (!profile.gcov.modules.empty() || std::filesystem::exists(imports_path, missing))) {
-    imports.emplace(imports_path).write(sample::imports_text(profile));
+std::vector<std::string> possible_suffixes(const Job& job) {
+  const size_t stem_size = planned_path(job, "name").size();
+  std::vector<std::string> suffixes;
+  std::optional<std::string> of_imports;
+  for (const InputTraits& inputs : {InputTraits{ProfileKind::sample, Format::extbinary},
+                                    {ProfileKind::sample, Format::text},
+                                    {ProfileKind::sample, Format::gcov},
+                                    {ProfileKind::instr, Format::binary},
+                                    {ProfileKind::instr, Format::text}}) {
+    // Only the name of a group depends on the kind.
+    if (inputs.kind == ProfileKind::instr && (!job.batch || !job.batch->group_by)) break;
+    try {
+      const Destination to = destination_for(job, "name", inputs);
+      const std::string suffix = to.path.substr(stem_size);
+      if (std::ranges::count(suffixes, suffix) == 0) suffixes.push_back(suffix);
+      if (to.format == Format::gcov && !of_imports) of_imports = imports_path(suffix);
+    } catch (const UsageError&) {
+      continue;  // such inputs would be refused
+    }
   }
-  file.commit();
+  if (suffixes.empty()) suffixes.emplace_back();
+  if (of_imports) suffixes.push_back(*of_imports);
+  return suffixes;
+}
+
+void PendingOutput::commit() {
+  profile.commit();
   if (imports) imports->commit();
 }
 
-void write_output(const instr::Profile& profile, const Destination& to) {
-  io::OutputFile file(to.path);
-  encode(profile, to, file);
-  file.commit();
+std::unique_ptr<PendingOutput> write_output(const sample::Profile& profile, const Destination& to) {
+  std::unique_ptr<PendingOutput> files = write_profile_file(profile, to);
+  // An old list of imports must not outlive the modules that it came from.
+  if (to.format == Format::gcov && files->profile.is_regular() &&
+      (!profile.gcov.modules.empty() || io::exists(imports_path(to.path)))) {
+    io::OutputFile& imports = files->imports.emplace(imports_path(to.path));
+    imports.write(sample::imports_text(profile));
+    finish_file(imports, to);
+  }
+  return files;
+}
+
+std::unique_ptr<PendingOutput> write_output(const instr::Profile& profile, const Destination& to) {
+  return write_profile_file(profile, to);
 }
 
 uint64_t output_size(AnyProfile profile, const Destination& to) {
   io::CountingSink sink;
   std::visit(
       [&](auto& of_kind) {
-        std::vector<std::string> ignored;
+        Warnings ignored;
         fit_to_format(of_kind, to.format, to.encoding, ignored);
         encode(of_kind, to, sink);
       },

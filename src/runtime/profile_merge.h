@@ -1,48 +1,38 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "runtime/kinds.h"
 #include "runtime/merge.h"
-#include "runtime/stored.h"
 
 namespace profmill {
 
-/// Merges compiler profiles, and takes the result through the passes to its file.
-class ProfileMerge : public Merge {
- public:
-  /// With `partial`, the sum goes there in place of all that.
-  explicit ProfileMerge(const Setting& setting, PartialMerge* partial = nullptr);
+class Parts;
 
-  void fold(size_t input, size_t shard) override;
-  void release(size_t input) override { inputs_[input].part.reset(); }
-
- private:
-  struct Part {
-    AnyAccumulator::Part counts;
-    /// Only if renamed functions are to be matched.
-    std::vector<NameId> names;
-  };
-
-  struct Loaded {
-    Origin origin;
-    Codec codec = Codec::none;
-    std::unique_ptr<Part> part;
-  };
-
-  void read(size_t input, io::Decoded& decoded, std::vector<std::string>& warnings) override;
-  bool accept(size_t input, const std::string& path) override;
-  void complete() override;
-
-  PartialMerge* partial_;
-  AnyAccumulator accumulator_;
-  std::vector<Loaded> inputs_;
-  /// The last valid input so far, and its names.
-  std::optional<size_t> latest_;
-  std::vector<NameId> latest_names_;
+/// The inputs of one output, added up but not yet through any pass. If the job has shares, each
+/// source's functions are still apart.
+struct Sum {
+  AnyProfile profile;
+  /// That of the first input.
+  Codec codec = Codec::none;
+  /// The last valid input, by its position. Its names are kept if renamed ones are to be matched.
+  size_t latest = 0;
+  std::vector<NameId> latest_names;
+  /// For a shard, the header of each input; none for a bad one.
+  std::vector<std::optional<AnyAccumulator::Header>> headers;
 };
+
+/// Is called once for each task whose inputs could be added up, and finishes its ledger.
+using TakeSum = std::function<void(Sum, OutputTask&)>;
+
+/// Adds up the profiles of each task that is not finished. With `parts`, there is one task, and
+/// what the shards have added up stands in for the inputs that they read. A dry run reads the
+/// inputs, but its sums have no functions.
+void merge_profiles(const JobContext& context, std::span<OutputTask> tasks, const TakeSum& take_sum,
+                    Parts* parts = nullptr);
 
 }  // namespace profmill

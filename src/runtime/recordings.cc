@@ -3,7 +3,6 @@
 #include <set>
 
 #include "runtime/merge.h"
-#include "runtime/run_with.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -17,7 +16,7 @@ class RecordingMerge : public Merge {
       : Merge(setting),
         hotspots_(hotspots),
         elf_files_(symfs),
-        inputs_(setting.plan.inputs.size()),
+        inputs_(setting.task.inputs.size()),
         shards_(setting.shards) {}
 
   void fold(size_t input, size_t shard) override {
@@ -31,7 +30,7 @@ class RecordingMerge : public Merge {
   void release(size_t input) override { inputs_[input] = {}; }
 
  private:
-  void read(size_t input, io::Decoded& decoded, std::vector<std::string>& warnings) override {
+  void read(size_t input, io::Decoded& decoded, Warnings& warnings) override {
     inputs_[input] = read_recording(decoded.stream, setting().context.job.reading.max_input_size,
                                     *hotspots_.names, elf_files_, warnings);
   }
@@ -56,17 +55,16 @@ class RecordingMerge : public Merge {
     sort_rows(hotspots_.rows, *hotspots_.names);
 
     constexpr size_t most_named = 5;
-    std::vector<std::string>& warnings = setting().ledger.warnings;
+    Warnings& warnings = setting().task.ledger.warnings;
     for (size_t named = 0; const std::string& problem : missing_symbols_) {
-      if (named++ < most_named)
-        warnings.push_back(problem + "; its samples count as unknown (see --symfs)");
+      if (named++ < most_named) warnings.push_back({Warning::Kind::missing_symbols, {}, problem});
     }
     if (missing_symbols_.size() > most_named)
-      warnings.push_back(fmt::format("no symbols for {}",
-                                     count_of(missing_symbols_.size() - most_named, "more file")));
+      warnings.push_back(
+          {Warning::Kind::more_missing_symbols, {missing_symbols_.size() - most_named}});
     if (std::ranges::any_of(totals_by(hotspots_, &records::Place::event),
                             [](const records::Row& row) { return row.total.saturated; })) {
-      warnings.emplace_back("Counter overflow: some totals stop at 2^64-1");
+      warnings.push_back({Warning::Kind::event_overflow});
     }
   }
 
@@ -80,13 +78,12 @@ class RecordingMerge : public Merge {
 
 }  // namespace
 
-Outcome total_recordings(const Job& job, const std::optional<std::string>& symfs,
-                         records::Hotspots& hotspots, Progress& progress) {
-  return run_with(
-      [&](const Merge::Setting& setting) {
-        return std::make_unique<RecordingMerge>(setting, symfs, hotspots);
-      },
-      job, progress);
+Work total_recordings(const std::optional<std::string>& symfs, records::Hotspots& hotspots) {
+  return [symfs, &hotspots](const JobContext& context, Results& results) {
+    run_merges(context, results.tasks, [&](const Merge::Setting& setting) {
+      return std::make_unique<RecordingMerge>(setting, symfs, hotspots);
+    });
+  };
 }
 
 }  // namespace profmill

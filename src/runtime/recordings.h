@@ -3,14 +3,13 @@
 #include <optional>
 #include <string>
 
-#include "profmill/run.h"
 #include "records/hotspots.h"
+#include "runtime/run_plan.h"
 
 namespace profmill {
 
-/// Totals the job's inputs, which are perf.data files, into `hotspots`. Of the job, only what is
-/// about reading applies. The outcome's ledger says how the inputs fared.
-Outcome total_recordings(const Job& job, const std::optional<std::string>& symfs,
-                         records::Hotspots& hotspots, Progress& progress);
+/// The work that totals the job's inputs, which are perf.data files, into `hotspots`. Of the job,
+/// only what is about reading applies. The ledger says how the inputs fared.
+Work total_recordings(const std::optional<std::string>& symfs, records::Hotspots& hotspots);
 
 }  // namespace profmill

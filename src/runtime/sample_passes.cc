@@ -13,11 +13,10 @@ void settle_names(sample::Profile& profile, std::vector<NameId> latest, const Jo
                   Ledger& ledger) {
   remap_and_respell(profile, std::move(latest), context, ledger);
   if (!context.remapping.empty() && profile.properties.hashed)
-    ledger.warnings.emplace_back("--remapping-file leaves MD5 hashes as they are");
+    ledger.warnings.push_back({Warning::Kind::hashes_not_remapped});
   if (profile.properties.also_named) {
     hash_names(profile);
-    ledger.warnings.emplace_back(
-        "some inputs have only MD5 hashes for names, so all names are now hashed");
+    ledger.warnings.push_back({Warning::Kind::names_hashed});
   }
   for (const io::ListLine& symbol : context.extra_symbols)
     profile.symbols.push_back(profile.names->intern(symbol.text));

@@ -2,22 +2,39 @@
 // batch's outputs are dealt out whole.
 #pragma once
 
+#include <cstddef>
 #include <optional>
+#include <span>
+#include <string_view>
 #include <vector>
 
-#include "profmill/run.h"
-#include "runtime/job_context.h"
-#include "runtime/plan.h"
+#include "runtime/output_task.h"
+#include "runtime/state/store.h"
 
 namespace profmill {
 
-/// Cuts the plan down to the job's shard, does that work, and writes the part. Returns a ledger for
-/// each output that is left in the plan.
-std::vector<Ledger> run_shard(const JobContext& context, Plan& plan, Progress& progress);
+/// The job's sharding, which it must have.
+const Sharding& sharding_of(const Job& job);
 
-/// Joins the parts, and takes a merge through its passes and gates. Returns a ledger for each of
-/// the plan's outputs; or nothing if the parts cannot give exactly what one machine would, because
-/// the order of adding up mattered. Throws Error for a part that is missing or stale.
-std::optional<std::vector<Ledger>> join_shards(const JobContext& context, Plan& plan);
+/// For a merge, the inputs of each shard, as a run of the output's.
+std::vector<std::span<const size_t>> cut_merge(const Plan& plan);
+
+/// For a batch, the outputs of each shard, as indexes into the plan's.
+std::vector<std::vector<size_t>> deal_batch(const Plan& plan);
+
+/// Cuts the tasks down to those of the job's own shard. Throws Error if an input is a pipe.
+void keep_own_portion(const Plan& plan, std::vector<OutputTask>& tasks);
+
+/// The results in the part of shard `index`; none if an older release wrote it, in which case the
+/// join does that shard's work. Throws Error if the part is missing or damaged.
+std::optional<std::vector<StoredResult>> read_part(const Sharding& sharding, size_t index);
+
+/// Throws Error that says what is wrong with a shard's work, and which shard to run again.
+[[noreturn]] void reject_part(const Sharding& sharding, size_t index, std::string_view cause);
+
+inline constexpr std::string_view stale_part =
+    "it is stale: the inputs, the options or profmill have changed since";
+
+Warning older_part_warning(const Sharding& sharding, size_t index);
 
 }  // namespace profmill

@@ -34,13 +34,20 @@ class TaskGraph {
       output_of(input).inputs.push_back(input);
       ++output_of(input).inputs_left;
     }
-    flow::make_edge(fetch_, load_);
-    flow::make_edge(load_, admit_);
-    for (size_t shard = 0; shard < schedule.shards; ++shard) lanes_.emplace_back(*this, shard);
   }
 
   void run() {
-    dispatch_.try_put(std::nullopt);
+    try {
+      flow::make_edge(fetch_, load_);
+      flow::make_edge(load_, admit_);
+      for (size_t shard = 0; shard < schedule_.shards; ++shard) lanes_.emplace_back(*this, shard);
+      dispatch_.try_put(std::nullopt);
+    } catch (...) {
+      // Even making an edge queues a task, and no task may outlive its node.
+      graph_.cancel();
+      graph_.wait_for_all();
+      throw;
+    }
     graph_.wait_for_all();
   }
 
@@ -132,7 +139,8 @@ class TaskGraph {
   std::atomic<size_t> next_to_load_ = 0;
   size_t turns_ = 0;
 
-  flow::graph graph_;
+  Region region_;
+  flow::graph graph_{region_.context};
   flow::function_node<std::optional<size_t>> dispatch_{
       graph_, flow::serial, [this](std::optional<size_t> done) { dispatch(done); }};
   flow::function_node<flow::continue_msg> fetch_{

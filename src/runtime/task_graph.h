@@ -1,10 +1,9 @@
 // The one graph that every job runs on. It knows inputs and outputs only by number.
 //
-//      +-------------------------------------------------------------------+
-//      v                                            +-> fold shard 0 -+    |
-//   dispatch --> fetch ---> load ---> admit --------+-> fold shard 1 -+-> release, and after an
-//   (bounded)  (in order) (parallel) (in order)     +-> ...          -+   output's last input,
-//   finish
+//      +---------------------------------------------------------------------+
+//      v                                            +-> fold shard 0 -+      |
+//   dispatch --> fetch ---> load ---> admit --------+-> fold shard 1 -+-> release --> finish
+//   (bounded)  (in order) (parallel) (in order)     +-> ...          -+          (once per output)
 //
 // Each shard folds inputs in their order, so the result does not depend on timing; shards run
 // beside each other and beside the loading of later inputs.
@@ -45,8 +44,8 @@ class Stages {
   virtual void finish(size_t output) = 0;
 };
 
-/// Returns when every output that has an input is finished. An exception from a stage cancels the
-/// rest and is rethrown.
+/// Returns when every output that has an input is finished. If a stage throws, the stages that are
+/// running go on to their end, no further one starts, and the exception is rethrown.
 void run_graph(const Schedule& schedule, Stages& stages);
 
 }  // namespace profmill

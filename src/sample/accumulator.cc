@@ -9,6 +9,13 @@
 #include "util/strings.h"
 
 namespace profmill::sample {
+namespace {
+
+uint64_t key_of(const Function& function) {
+  return key_hash(function.name(), function.callers);
+}
+
+}  // namespace
 
 Accumulator::Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart)
     : result_{.names = std::move(names)}, shards_(shards), sources_apart_(sources_apart) {}
@@ -21,16 +28,39 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
       });
     });
   }
-  std::vector<std::vector<size_t>> by_shard(shards_.size());
-  for (size_t i = 0; i < profile.functions.size(); ++i) {
-    Function& function = profile.functions[i];
+  for (Function& function : profile.functions) {
     function.account.open(
         origin, {.samples = function.samples(),
                  .calls = saturate(Uint128{function.account.measure.calls} * origin.weight)});
-    if (!shards_.empty())
-      by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(i);
   }
-  return {std::move(profile), origin, std::move(by_shard)};
+  return divide(std::move(profile), origin);
+}
+
+Accumulator::Part Accumulator::prepare_sum(const Header& header, Profile sum,
+                                           const Origin& origin) const {
+  sum.properties = header.properties;
+  sum.names = result_.names;
+  Part part = divide(std::move(sum), origin);
+  part.has_functions = header.has_functions;
+  part.inexact_by_shard.resize(shards_.size());
+  return part;
+}
+
+Accumulator::Part Accumulator::divide(Profile profile, const Origin& origin) const {
+  std::vector<std::vector<size_t>> by_shard(shards_.size());
+  for (size_t i = 0; !shards_.empty() && i < profile.functions.size(); ++i)
+    by_shard[key_of(profile.functions[i]) % shards_.size()].push_back(i);
+  const bool has_functions = !profile.functions.empty();
+  return {std::move(profile), origin, std::move(by_shard), has_functions};
+}
+
+Accumulator::Header Accumulator::header_of(const Part& part) {
+  return {part.profile.properties, part.has_functions};
+}
+
+void Accumulator::select(Part& part, const std::function<bool(uint64_t)>& is_wanted) {
+  for (std::vector<size_t>& indexes : part.functions_by_shard)
+    std::erase_if(indexes, [&](size_t i) { return !is_wanted(key_of(part.profile.functions[i])); });
 }
 
 bool Accumulator::admit(Part& part, const std::string& path) {
@@ -38,11 +68,12 @@ bool Accumulator::admit(Part& part, const std::string& path) {
     result_ = std::move(part.profile);
     return false;
   }
-  if (!part.origin.labels_only) join_properties(part.profile, path);
+  if (!part.origin.labels_only) join_properties(part, path);
   return true;
 }
 
-void Accumulator::join_properties(const Profile& profile, const std::string& path) {
+void Accumulator::join_properties(const Part& part, const std::string& path) {
+  const Profile& profile = part.profile;
   const Properties& theirs = profile.properties;
   Properties& ours = result_.properties;
 
@@ -58,7 +89,7 @@ void Accumulator::join_properties(const Profile& profile, const std::string& pat
   result_.gcov.add(profile.gcov);
   if (admitted_ == 1) result_.gcov.working_set = profile.gcov.working_set;
 
-  if (profile.functions.empty()) return;
+  if (!part.has_functions) return;
   ours.also_named |= !theirs.hashed || theirs.also_named;
   // Text cannot carry the flag, so its lack says nothing.
   if (theirs.flow_sensitive || theirs.format != Format::text) {
@@ -81,20 +112,25 @@ FunctionSet& Accumulator::set_for(size_t shard, uint32_t source) {
       .first->second;
 }
 
-void Accumulator::add_sum(Profile sum, const std::string& path) {
-  join_properties(sum, path);
-  std::vector<std::vector<Function*>> by_shard(shards_.size());
-  for (Function& function : sum.functions)
-    by_shard[key_hash(function.name(), function.callers) % shards_.size()].push_back(&function);
-  for_each_index(shards_.size(), 1, [&](size_t shard) {
-    for (Function* function : by_shard[shard])
-      set_for(shard, function->account.first_source()).add(std::move(*function));
-  });
-  for (const NameId symbol : sum.symbols)
-    shards_[index_of(symbol) % shards_.size()].symbols.insert(symbol);
+void Accumulator::fold_sum(Part& part, size_t shard) {
+  InexactFinder inexact;
+  for (const size_t i : part.functions_by_shard[shard]) {
+    Function& function = part.profile.functions[i];
+    FunctionSet& functions = set_for(shard, function.account.first_source());
+    functions.expect_checksums(true);
+    Function* const known = functions.find(function);
+    inexact.watch(key_of(function), function.account, known != nullptr ? &known->account : nullptr,
+                  [&] { functions.add(std::move(function)); });
+  }
+  part.inexact_by_shard[shard] = std::move(inexact).result();
 }
 
 void Accumulator::fold(Part& part, size_t shard) {
+  for (const NameId symbol : part.profile.symbols) {
+    if (!part.origin.labels_only && index_of(symbol) % shards_.size() == shard)
+      shards_[shard].symbols.insert(symbol);
+  }
+  if (!part.inexact_by_shard.empty()) return fold_sum(part, shard);
   FunctionSet& functions = set_for(shard, part.origin.source.value_or(0));
   if (part.origin.labels_only) {
     for (const size_t i : part.functions_by_shard[shard]) {
@@ -105,12 +141,9 @@ void Accumulator::fold(Part& part, size_t shard) {
   }
   functions.expect_checksums(part.profile.properties.probes);
   functions.add_all(part.profile.functions, part.functions_by_shard[shard]);
-  for (const NameId symbol : part.profile.symbols) {
-    if (index_of(symbol) % shards_.size() == shard) shards_[shard].symbols.insert(symbol);
-  }
 }
 
-Profile Accumulator::finish(std::vector<std::string>& warnings) && {
+Profile Accumulator::finish(Warnings& warnings) && {
   size_t count = result_.functions.size();
   for (Shard& shard : shards_) {
     for (auto& [source, set] : shard.functions) count += set.functions().size();
@@ -123,11 +156,11 @@ Profile Accumulator::finish(std::vector<std::string>& warnings) && {
   }
   result_.properties.also_named &= result_.properties.hashed;
   if (flagged_.inputs > 0 && unflagged_.inputs > 0) {
-    warnings.push_back(fmt::format(
-        "discriminators are flow-sensitive in {} (such as {}) and not in {} (such as {}); they are "
-        "added as they stand, and the result counts as flow-sensitive",
-        count_of(flagged_.inputs, "input"), flagged_.path, with_commas(unflagged_.inputs),
-        unflagged_.path));
+    warnings.push_back({Warning::Kind::mixed_discriminators,
+                        {flagged_.inputs, unflagged_.inputs},
+                        {},
+                        flagged_.path,
+                        unflagged_.path});
   }
   sort_hottest_first(result_);
   return std::move(result_);

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
-#include "profile/account.h"
+#include "profile/inexact.h"
+#include "profmill/warning.h"
 #include "sample/function_set.h"
 #include "sample/profile.h"
 
@@ -16,12 +18,21 @@ namespace profmill::sample {
 /// Merges many profiles into one. Each shard owns some of the functions, so shards need no locks.
 class Accumulator {
  public:
+  /// What `admit` needs to know of an input.
+  struct Header {
+    Properties properties;
+    bool has_functions = false;
+  };
+
   /// One input, ready to be folded in.
   struct Part {
     Profile profile;
     Origin origin;
     /// Per shard, indexes into the functions.
     std::vector<std::vector<size_t>> functions_by_shard;
+    bool has_functions = false;
+    /// Only for a sum: per shard, the functions that were inexact.
+    std::vector<std::vector<InexactFunction>> inexact_by_shard;
   };
 
   /// With no shards it takes a single input, as it is.
@@ -38,10 +49,16 @@ class Accumulator {
   /// Call for each shard after `admit`; within a shard, for one input at a time, in order.
   void fold(Part& part, size_t shard);
 
-  /// Admits and folds, in parallel, what another accumulator finished with. Its accounts stay.
-  void add_sum(Profile sum, const std::string& path);
+  static Header header_of(const Part& part);
 
-  Profile finish(std::vector<std::string>& warnings) &&;
+  /// Makes a part that is admitted as the input with this header was, and that adds `sum`: what
+  /// another accumulator finished with, or nothing. The accounts of the sum stay. Thread-safe.
+  Part prepare_sum(const Header& header, Profile sum, const Origin& origin) const;
+
+  /// Leaves only the functions whose keys are wanted to be folded.
+  static void select(Part& part, const std::function<bool(uint64_t)>& is_wanted);
+
+  Profile finish(Warnings& warnings) &&;
 
  private:
   struct Shard {
@@ -56,7 +73,9 @@ class Accumulator {
   };
 
   FunctionSet& set_for(size_t shard, uint32_t source);
-  void join_properties(const Profile& profile, const std::string& path);
+  Part divide(Profile profile, const Origin& origin) const;
+  void join_properties(const Part& part, const std::string& path);
+  void fold_sum(Part& part, size_t shard);
 
   Profile result_;
   std::vector<Shard> shards_;

@@ -41,7 +41,8 @@ struct Module {
   bool exported = false;
   uint32_t language = 0;
   uint32_t memory_kib = 0;
-  std::array<std::vector<std::string>, list_names.size()> lists;
+  /// Without the braces, GCC 12 crashes when Boost.PFR counts the fields.
+  std::array<std::vector<std::string>, list_names.size()> lists{};
 
   const std::vector<std::string>& imports() const { return lists[0]; }
 };

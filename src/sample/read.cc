@@ -62,7 +62,7 @@ void restore_hashes(Profile& profile) {
 }  // namespace
 
 Profile read_profile(io::InputStream& stream, std::shared_ptr<NameTable> names,
-                     const Reading& reading, std::vector<std::string>& warnings) {
+                     const Reading& reading, Warnings& warnings) {
   Profile profile{.names = std::move(names)};
 
   stream.peek(io::InputStream::block_size);

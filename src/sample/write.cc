@@ -80,8 +80,7 @@ void set_flags(Properties& properties, Format format, const Encoding& encoding) 
 
 }  // namespace
 
-void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
-                   std::vector<std::string>& warnings) {
+void fit_to_format(Profile& profile, Format format, const Encoding& encoding, Warnings& warnings) {
   set_flags(profile.properties, format, encoding);
   const GcovVersion version = gcov_version(profile, encoding);
   const std::vector<std::string> lost = losses(profile, format, version);
@@ -89,7 +88,9 @@ void fit_to_format(Profile& profile, Format format, const Encoding& encoding,
   if (lost.empty()) return;
   const std::string name = format == Format::gcov ? fmt::format("gcov version {}", name_of(version))
                                                   : std::string(name_of(format));
-  warnings.push_back(fmt::format("{} cannot hold {}", name, fmt::join(lost, ", nor ")));
+  warnings.push_back({Warning::Kind::format_loss,
+                      {},
+                      fmt::format("{} cannot hold {}", name, fmt::join(lost, ", nor "))});
 }
 
 void write_profile(const Profile& profile, Format format, const Encoding& encoding,

@@ -36,10 +36,13 @@ void ordered_pipeline(const Produce& produce, const Transform& transform, const 
     consume(**item);
     item->reset();
   };
+  Region region;
   tbb::parallel_pipeline(
-      slots.size(), tbb::make_filter<void, Token>(tbb::filter_mode::serial_in_order, first) &
-                        tbb::make_filter<Token, Token>(tbb::filter_mode::parallel, second) &
-                        tbb::make_filter<Token, void>(tbb::filter_mode::serial_in_order, third));
+      slots.size(),
+      tbb::make_filter<void, Token>(tbb::filter_mode::serial_in_order, first) &
+          tbb::make_filter<Token, Token>(tbb::filter_mode::parallel, second) &
+          tbb::make_filter<Token, void>(tbb::filter_mode::serial_in_order, third),
+      region.context);
 }
 
 }  // namespace profmill

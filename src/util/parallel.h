@@ -1,3 +1,9 @@
+// Parallel loops that either do all of their work or throw.
+//
+// oneTBB's own loops have a third outcome. When a task throws, oneTBB cancels every loop that is
+// nested within the same outer loop or graph, and those loops return early as if they were done.
+// In a batch, one output that runs out of memory would thus cut the file of another. So each loop
+// here runs in a `Region`, and no other code calls oneTBB's algorithms; scripts/lint checks that.
 #pragma once
 
 #include <cstddef>
@@ -11,10 +17,17 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include "util/prefetch.h"
 
 namespace profmill {
+
+/// Tasks that only an exception from among themselves can cancel. That exception then reaches the
+/// code that waits for them.
+struct Region {
+  tbb::task_group_context context{tbb::task_group_context::isolated};
+};
 
 /// The number of threads that the running job may use.
 inline size_t worker_count() {
@@ -29,7 +42,7 @@ void for_each_range(size_t count, size_t grain, const Body& body) {
   std::mutex mutex;
   std::exception_ptr error;
   size_t error_index = std::numeric_limits<size_t>::max();
-  tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain), [&](const auto& range) {
+  const auto run_range = [&](const tbb::blocked_range<size_t>& range) {
     try {
       body(range.begin(), range.end());
     } catch (...) {
@@ -38,7 +51,9 @@ void for_each_range(size_t count, size_t grain, const Body& body) {
       error = std::current_exception();
       error_index = range.begin();
     }
-  });
+  };
+  Region region;
+  tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain), run_range, region.context);
   if (error) std::rethrow_exception(error);
 }
 
@@ -48,6 +63,12 @@ void for_each_index(size_t count, size_t grain, const Body& body) {
   for_each_range(count, grain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) body(i);
   });
+}
+
+/// Calls both, at the same time if a thread is free.
+template <class First, class Second>
+void side_by_side(const First& first, const Second& second) {
+  for_each_index(2, 1, [&](size_t i) { i == 0 ? first() : second(); });
 }
 
 /// Calls `body(item)` for each item, in parallel.

@@ -6,7 +6,7 @@ namespace profmill {
 
 StageClock::Timer::~Timer() {
   const Clock::time_point end = Clock::now();
-  clock_.spans_.local()[stage_].add({start_, end, end - start_});
+  span_.add({start_, end, end - start_});
 }
 
 void StageClock::Span::add(const Span& other) {

@@ -13,28 +13,8 @@ namespace profmill {
 
 /// Adds up the time that each stage takes, on any number of threads.
 class StageClock {
- public:
   using Clock = std::chrono::steady_clock;
 
-  /// Charges its lifetime to a stage.
-  class Timer {
-   public:
-    /// `stage` must be a literal.
-    Timer(StageClock& clock, std::string_view stage) : clock_(clock), stage_(stage) {}
-    Timer(const Timer&) = delete;
-    Timer& operator=(const Timer&) = delete;
-    ~Timer();
-
-   private:
-    StageClock& clock_;
-    std::string_view stage_;
-    Clock::time_point start_ = Clock::now();
-  };
-
-  /// In the order in which the stages started.
-  std::vector<StageTime> times() const;
-
- private:
   struct Span {
     Clock::time_point first_start = Clock::time_point::max();
     Clock::time_point last_end = Clock::time_point::min();
@@ -42,6 +22,27 @@ class StageClock {
 
     void add(const Span& other);
   };
+
+ public:
+  /// Charges its lifetime to a stage.
+  class Timer {
+   public:
+    /// `stage` must be a literal.
+    Timer(StageClock& clock, std::string_view stage) : span_(clock.spans_.local()[stage]) {}
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer();
+
+   private:
+    /// Found ahead, since a destructor must not run out of memory.
+    Span& span_;
+    Clock::time_point start_ = Clock::now();
+  };
+
+  /// In the order in which the stages started.
+  std::vector<StageTime> times() const;
+
+ private:
   using Spans = std::map<std::string_view, Span>;
 
   tbb::enumerable_thread_specific<Spans> spans_;

@@ -71,9 +71,13 @@ void sort_by_word_then_text(std::span<SortKey> keys) {
   };
   if (keys.size() < large_run) return sort_run({keys}, [](Run) {});
   const std::array whole = {Run{keys}};
-  tbb::parallel_for_each(whole, [&](Run run, tbb::feeder<Run>& feeder) {
-    sort_run(run, [&](Run next) { feeder.add(next); });
-  });
+  Region region;
+  tbb::parallel_for_each(
+      whole,
+      [&](Run run, tbb::feeder<Run>& feeder) {
+        sort_run(run, [&](Run next) { feeder.add(next); });
+      },
+      region.context);
 }
 
 }  // namespace profmill

@@ -30,7 +30,7 @@ io::InputStream stream_of(std::string_view bytes) {
 /// Reads the bytes as `copies` inputs of one merge.
 AnyProfile merge(std::string_view bytes, int copies) {
   AnyAccumulator accumulator(std::make_shared<NameTable>(), {});
-  std::vector<std::string> warnings;
+  Warnings warnings;
   for (int i = 0; i < copies; ++i) {
     io::InputStream stream = stream_of(bytes);
     AnyAccumulator::Part part = accumulator.read(
@@ -45,7 +45,7 @@ template <class Profile>
 void write_and_read_back(Profile profile, Format format) {
   io::BufferSink sink;
   try {
-    std::vector<std::string> warnings;
+    Warnings warnings;
     fit_to_format(profile, format, {}, warnings);
     write_profile(profile, format, {}, sink);
   } catch (const Error&) {
@@ -81,7 +81,7 @@ void profile_if(bool is_of_format, std::string_view bytes) {
 void recording(std::string_view bytes) {
   NameTable names;
   records::ElfFiles no_files("/nonexistent");
-  std::vector<std::string> warnings;
+  Warnings warnings;
   io::InputStream stream = stream_of(bytes);
   read_recording(stream, max_size, names, no_files, warnings);
 }
@@ -91,7 +91,7 @@ void cfg(std::string_view bytes) {
   NameTable& names = *hotspots.names;
   for (const char* event : {"cpu-cycles", "e"})
     hotspots.rows.push_back({{{}, names.intern("f"), names.intern(event), 8}, {.count = 5}});
-  std::vector<std::string> warnings;
+  Warnings warnings;
   annotate_cfg(bytes, records::MethodCounts(hotspots, "cpu-cycles"), "aarch64", warnings);
 }
 

@@ -1,14 +1,12 @@
 #include <algorithm>
 #include <bit>
 
-#include <tbb/parallel_invoke.h>
-#include <tbb/parallel_sort.h>
-
 #include "instr/formats/indexed.h"
 #include "instr/formats/pieces.h"
 #include "instr/summary.h"
 #include "io/parallel_write.h"
 #include "util/parallel.h"
+#include "util/parallel_sort.h"
 
 namespace profmill::instr {
 namespace {
@@ -29,13 +27,13 @@ class IndexedWriter {
         items_(profile.functions.size()),
         // As in LLVM: the table is less than three quarters full.
         bucket_offsets_(items_.size() <= 2 ? 1 : std::bit_ceil(items_.size() * 4 / 3 + 1)) {
-    // Side by side, each fills the other's serial steps.
-    tbb::parallel_invoke([&] { fill_items(); },
-                         [&] {
-                           write_summary(Records::plain, summaries_);
-                           if (profile_.properties.has(flag::context_sensitive))
-                             write_summary(Records::context_sensitive, summaries_);
-                         });
+    // Both have steps that only one thread can do, during which the other uses the cores.
+    side_by_side([&] { fill_items(); },
+                 [&] {
+                   write_summary(Records::plain, summaries_);
+                   if (profile_.properties.has(flag::context_sensitive))
+                     write_summary(Records::context_sensitive, summaries_);
+                 });
   }
 
   void write(io::Sink& sink) {
@@ -58,7 +56,7 @@ class IndexedWriter {
                        size_estimate(function)};
       }
     });
-    tbb::parallel_sort(items_, [](const Item& a, const Item& b) {
+    sort_in_parallel(items_, [](const Item& a, const Item& b) {
       return std::tie(a.bucket, a.name_hash, a.function) <
              std::tie(b.bucket, b.name_hash, b.function);
     });

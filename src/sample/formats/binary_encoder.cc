@@ -4,12 +4,10 @@
 #include <atomic>
 #include <numeric>
 
-#include <tbb/parallel_invoke.h>
-#include <tbb/parallel_sort.h>
-
 #include "io/parallel_write.h"
 #include "util/fail.h"
 #include "util/parallel.h"
+#include "util/parallel_sort.h"
 #include "util/strings.h"
 
 namespace profmill::sample::binary {
@@ -61,16 +59,16 @@ std::vector<const Function*> pointers_to(const std::vector<Function>& functions)
 }
 
 Encoder::Encoder(const Profile& profile, bool can_hold_vtables) : profile_(profile) {
-  // Side by side, each fills the other's serial steps.
-  tbb::parallel_invoke([&] { summary_ = summarize(profile); },
-                       [&] {
-                         inventory_ = inventory_of(profile);
-                         name_index_ = positions_of(names(), *profile.names);
-                       });
+  // Both have steps that only one thread can do, during which the other uses the cores.
+  side_by_side([&] { summary_ = summarize(profile); },
+               [&] {
+                 inventory_ = inventory_of(profile);
+                 name_index_ = positions_of(names(), *profile.names);
+               });
   with_vtables_ = can_hold_vtables && has(Kind::vtable);
   if (!profile.properties.contexts) return;
   contexts_ = pointers_to(profile.functions);
-  tbb::parallel_sort(contexts_, [&](const Function* a, const Function* b) {
+  sort_in_parallel(contexts_, [&](const Function* a, const Function* b) {
     return key_less(*a, *b, *profile.names);
   });
   context_index_.resize(contexts_.size());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/sink.h"
+#include "profmill/warning.h"
 #include "sample/profile.h"
 
 namespace profmill::sample {
@@ -13,7 +14,7 @@ namespace profmill::sample {
 /// Appends the functions to `profile`, repeats included. `max_size` bounds what compressed sections
 /// may grow to.
 void read_extbinary(std::string_view bytes, uint64_t max_size, Profile& profile,
-                    std::vector<std::string>& warnings);
+                    Warnings& warnings);
 
 /// Writes the functions in their order, laid out and flagged as the properties say.
 void write_extbinary(const Profile& profile, io::Sink& sink);

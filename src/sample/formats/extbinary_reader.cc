@@ -69,7 +69,7 @@ struct FunctionStart {
 
 class ExtbinaryReader {
  public:
-  ExtbinaryReader(uint64_t max_size, Profile& profile, std::vector<std::string>& warnings)
+  ExtbinaryReader(uint64_t max_size, Profile& profile, Warnings& warnings)
       : max_size_(max_size), profile_(profile), names_(*profile.names), warnings_(warnings) {}
 
   void read(std::string_view bytes) {
@@ -126,7 +126,7 @@ class ExtbinaryReader {
         section.row.reject("section type {}{} is newer than LLVM 22 and not supported", number,
                            number == 33 ? " (composite profiles)" : "");
       }
-      warnings_.push_back(fmt::format("a section of unknown type {} is left out", number));
+      warnings_.push_back({Warning::Kind::unknown_section, {}, std::to_string(number)});
       return false;
     }
     if (section.has(rules.newer_flag)) {
@@ -300,7 +300,7 @@ class ExtbinaryReader {
   uint64_t plain_size_ = 0;
   Profile& profile_;
   NameTable& names_;
-  std::vector<std::string>& warnings_;
+  Warnings& warnings_;
   binary::Tables tables_;
   /// For the next function section, by offset.
   std::vector<FunctionStart> starts_;
@@ -309,7 +309,7 @@ class ExtbinaryReader {
 }  // namespace
 
 void read_extbinary(std::string_view bytes, uint64_t max_size, Profile& profile,
-                    std::vector<std::string>& warnings) {
+                    Warnings& warnings) {
   ExtbinaryReader(max_size, profile, warnings).read(bytes);
 }
 

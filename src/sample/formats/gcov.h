@@ -7,12 +7,13 @@
 
 #include "io/sink.h"
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "sample/profile.h"
 
 namespace profmill::sample {
 
 /// Appends the functions to `profile`, repeats included.
-void read_gcov(std::string_view bytes, Profile& profile, std::vector<std::string>& warnings);
+void read_gcov(std::string_view bytes, Profile& profile, Warnings& warnings);
 
 /// The profile must have been through `fit_to_gcov`, and have its functions in name order.
 void write_gcov(const Profile& profile, GcovVersion version, io::Sink& sink);

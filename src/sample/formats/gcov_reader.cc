@@ -23,7 +23,7 @@ class GcovReader {
              const std::shared_ptr<NameTable>& names)
       : in_(in), version_(version), dialect_(dialect), profile_{.names = names}, builder_(*names) {}
 
-  Profile read(std::vector<std::string>& warnings) && {
+  Profile read(Warnings& warnings) && {
     profile_.gcov.version = version_;
     if (version_ == GcovVersion::v3) skip_summary();
     read_names();
@@ -32,7 +32,7 @@ class GcovReader {
     if (!in_.at_end()) {
       read_working_set();
     } else {
-      warnings.emplace_back("the file ends before its working set; all its functions are there");
+      warnings.push_back({Warning::Kind::no_working_set});
     }
     if (!in_.at_end()) in_.reject("{} bytes follow the last section", in_.remaining());
     return std::move(profile_);
@@ -202,7 +202,7 @@ GcovVersion read_header(ByteCursor& in) {
 
 }  // namespace
 
-void read_gcov(std::string_view bytes, Profile& profile, std::vector<std::string>& warnings) {
+void read_gcov(std::string_view bytes, Profile& profile, Warnings& warnings) {
   ByteCursor in(bytes);
   const GcovVersion version = read_header(in);
   const Dialect proper{.padded_strings = gcov::pads_strings(version),

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <tbb/parallel_sort.h>
-
 #include "sample/rewrite.h"
 #include "sample/summary.h"
 #include "util/fail.h"
+#include "util/parallel_sort.h"
 #include "util/strings.h"
 
 namespace profmill::sample {
@@ -62,24 +61,20 @@ Excess measure(const Profile& profile) {
 }
 
 /// Drops what the format has no place for, and fits locations into 16 and 16 bits.
-void fit_entries(Profile& profile, bool old_gcc, std::vector<std::string>& warnings) {
+void fit_entries(Profile& profile, bool old_gcc, Warnings& warnings) {
   const Excess excess = measure(profile);
   if (excess.other_totals > 0) {
-    warnings.push_back(
-        fmt::format("gcov stores no totals: {} will read as the sum of the lines instead",
-                    count_of(excess.other_totals, "total")));
+    warnings.push_back({Warning::Kind::gcov_totals, {excess.other_totals}});
   }
   if (excess.far_records > 0) {
-    warnings.push_back(fmt::format("gcov cannot hold a line offset above {}: dropped {}",
-                                   max_line_offset, count_of(excess.far_records, "record")));
+    warnings.push_back(
+        {Warning::Kind::gcov_line_offsets, {excess.far_records}, std::to_string(max_line_offset)});
   }
   // The low 8 bits of a flow-sensitive discriminator are the ordinary one.
   const bool mask = profile.properties.flow_sensitive || excess.largest_discriminator > 0xffff;
   const uint32_t line_bits = mask ? 0xff : 0xffff;
   if (mask) {
-    warnings.emplace_back(
-        "gcov cannot hold flow-sensitive discriminators: kept the low 8 bits, and "
-        "added up the records that then coincide");
+    warnings.push_back({Warning::Kind::gcov_discriminators});
   }
   rewrite_entries(profile, [&](Entry& entry) {
     // GCC 12 and older match an inlined call only at discriminator 0.
@@ -121,7 +116,7 @@ std::string gcc_name(std::string_view symbol, GcovVersion version) {
   return name;
 }
 
-void fit_names(Profile& profile, GcovVersion version, std::vector<std::string>& warnings) {
+void fit_names(Profile& profile, GcovVersion version, Warnings& warnings) {
   NameTable& names = *profile.names;
   const size_t collisions = rename(profile, [&](NameId name) {
     const std::string_view text = names.text(name);
@@ -131,13 +126,11 @@ void fit_names(Profile& profile, GcovVersion version, std::vector<std::string>& 
     return fitted == text ? name : names.intern(fitted);
   });
   if (collisions > 0) {
-    warnings.push_back(
-        fmt::format("{} became equal to another once spelt as GCC needs; their counts are added up",
-                    count_of(collisions, "name")));
+    warnings.push_back({Warning::Kind::gcov_names, {collisions}});
   }
 }
 
-void fit_counts(Profile& profile, unsigned safe_bits, std::vector<std::string>& warnings) {
+void fit_counts(Profile& profile, unsigned safe_bits, Warnings& warnings) {
   const uint64_t largest_safe_count = uint64_t{1} << safe_bits;
   const uint64_t largest = measure(profile).largest_count;
   if (largest <= largest_safe_count) return;
@@ -148,14 +141,13 @@ void fit_counts(Profile& profile, unsigned safe_bits, std::vector<std::string>& 
     });
   });
   warnings.push_back(
-      fmt::format("GCC misreads counts above 2^{}: scaled all counts down by a factor of {}",
-                  safe_bits, factor));
+      {Warning::Kind::gcov_scaled, {}, std::to_string(safe_bits), fmt::to_string(factor)});
 }
 
 }  // namespace
 
 void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> gcc_release,
-                 std::vector<std::string>& warnings) {
+                 Warnings& warnings) {
   if (profile.properties.hashed)
     fail("gcov cannot hold MD5 hashes, since GCC needs the names; use --extbinary");
   if (profile.properties.probes) {
@@ -171,10 +163,9 @@ void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> 
   }
   if (const size_t ambiguous = profile.gcov.names_with_several_files();
       ambiguous > 0 && version == GcovVersion::v3) {
-    warnings.push_back(
-        fmt::format("{} had several source files, and now has none", count_of(ambiguous, "name")));
+    warnings.push_back({Warning::Kind::gcov_source_files, {ambiguous}});
   }
-  tbb::parallel_sort(profile.functions, [&](const Function& a, const Function& b) {
+  sort_in_parallel(profile.functions, [&](const Function& a, const Function& b) {
     return profile.names->less(a.name(), b.name());
   });
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profmill/job.h"
+#include "profmill/warning.h"
 #include "sample/profile.h"
 
 namespace profmill::sample {
@@ -12,6 +13,6 @@ namespace profmill::sample {
 /// warning for each kind of change. Leaves the functions in name order. Throws for a profile that
 /// would mean nothing to GCC.
 void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> gcc_release,
-                 std::vector<std::string>& warnings);
+                 Warnings& warnings);
 
 }  // namespace profmill::sample

@@ -5,9 +5,8 @@
 #include <set>
 #include <vector>
 
-#include <tbb/parallel_sort.h>
-
 #include "util/parallel.h"
+#include "util/parallel_sort.h"
 
 namespace profmill::sample {
 namespace {
@@ -49,7 +48,7 @@ std::vector<Outline> sorted_outlines(const std::vector<Function>& functions) {
     for (const Entry& entry : std::span(functions[i].tree).subspan(1)) sum += entry.count;
     outlines[i] = {functions[i].tree.size(), sum, i};
   });
-  tbb::parallel_sort(outlines);
+  sort_in_parallel(outlines);
   return outlines;
 }
 

@@ -1,0 +1,156 @@
+#include "profmill/warning.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "util/counts.h"
+#include "util/strings.h"
+
+namespace profmill {
+namespace {
+
+using enum Warning::Kind;
+
+struct Wording {
+  Warning::Kind kind;
+  std::string_view name;
+  /// {0} and {1} are the counts with their units, {2} is the subject, {3} and {4} the examples.
+  /// {5} is the second count without its unit.
+  std::string_view text;
+  std::array<std::string_view, 2> units;
+};
+
+// clang-format off
+constexpr auto wordings = std::to_array<Wording>({
+    {unlabelled_files, "unlabelled-files",
+     "--source-by gives no label to {0}; those form the source 'inputs'", {"file"}},
+    {ungrouped_files, "ungrouped-files",
+     "left out {0} that --group-by gives no group, such as {3}", {"file"}},
+    {output_is_input, "output-is-input",
+     "it is both an input and the output, so running the job again reads this run's result"},
+    {stale_outputs, "stale-outputs",
+     "earlier runs left {0} that this job would not make, such as {3}; {2}", {"stale output"}},
+    {work_redone, "work-redone",
+     "{2}, so work that it records is done again"},
+    {figures_lost, "figures-lost",
+     "another build of profmill finished it in place, so the figures leave it out"},
+    {state_not_saved, "state-not-saved",
+     "{2}; the next run may make some outputs again"},
+
+    {unknown_section, "unknown-section",
+     "a section of unknown type {2} is left out"},
+    {no_working_set, "no-working-set",
+     "the file ends before its working set; all its functions are there"},
+    {lost_records, "lost-records",
+     "the kernel lost {0} while this was recorded", {"record"}},
+    {late_mappings, "late-mappings",
+     "some mappings come too late to be put in time order, so some samples may count as unknown"},
+    {missing_symbols, "missing-symbols",
+     "{2}; its samples count as unknown (see --symfs)"},
+    {more_missing_symbols, "more-missing-symbols",
+     "no symbols for {0}", {"more file"}},
+
+    {mixed_discriminators, "mixed-discriminators",
+     "discriminators are flow-sensitive in {0} (such as {3}) and not in {5} (such as {4}); they are "
+     "added as they stand, and the result counts as flow-sensitive", {"input", "other input"}},
+    {mixed_placement, "mixed-placement",
+     "{3} and {4} place their counters differently; they are added as they stand"},
+    // Chromium's build looks for the words "Counter overflow".
+    {overflow, "overflow",
+     "Counter overflow: counts stop at their limit in {0}{3}", {"function"}},
+    {event_overflow, "event-overflow",
+     "Counter overflow: some totals stop at 2^64-1"},
+    {conflicts, "conflicts",
+     "mismatch of checksums or counters: dropped {0} in {1}{3}; the earlier input's are kept",
+     {"sample", "record"}},
+    {values_cut, "values-cut",
+     "a site holds at most 255 values: dropped {0}", {"colder one"}},
+    {hashes_not_remapped, "hashes-not-remapped",
+     "--remapping-file leaves MD5 hashes as they are"},
+    {names_hashed, "names-hashed",
+     "some inputs have only MD5 hashes for names, so all names are now hashed"},
+    {matched_nothing, "matched-nothing",
+     "{2}"},
+    {no_baseline, "no-baseline",
+     "the baseline folder has no such file, so the output is not compared"},
+
+    {format_loss, "format-loss",
+     "{2}"},
+    {gcov_totals, "gcov-totals",
+     "gcov stores no totals: {0} will read as the sum of the lines instead", {"total"}},
+    {gcov_line_offsets, "gcov-line-offsets",
+     "gcov cannot hold a line offset above {2}: dropped {0}", {"record"}},
+    {gcov_discriminators, "gcov-discriminators",
+     "gcov cannot hold flow-sensitive discriminators: kept the low 8 bits, and added up the "
+     "records that then coincide"},
+    {gcov_names, "gcov-names",
+     "{0} became equal to another once spelt as GCC needs; their counts are added up", {"name"}},
+    {gcov_scaled, "gcov-scaled",
+     "GCC misreads counts above 2^{2}: scaled all counts down by a factor of {3}"},
+    {gcov_source_files, "gcov-source-files",
+     "{0} had several source files, and now has none", {"name"}},
+    {front_end_version, "front-end-version",
+     "the front-end data calls for indexed version {3}, and is written as {2}: Clang hashes "
+     "functions differently in those eras, and will miss or misread some"},
+    {mcdc_version, "mcdc-version",
+     "MC/DC data of Clang 18 needs exactly indexed version 11, and that of later releases 12 or "
+     "more"},
+
+    {no_counts, "no-counts",
+     "the counts of {2} add up to 0, so nothing overlaps"},
+    {nothing_annotated, "nothing-annotated",
+     "no compilation has the name of a sampled method, so nothing is annotated"},
+    {no_instruction_set, "no-instruction-set",
+     "the instruction set is not stated, so it is not checked against the recordings"},
+});
+// clang-format on
+
+static_assert(std::ranges::all_of(wordings, [](const Wording& wording) {
+  return &wording == &wordings.at(static_cast<size_t>(wording.kind));
+}));
+
+const Wording& wording_of(Warning::Kind kind) {
+  return wordings.at(static_cast<size_t>(kind));
+}
+
+}  // namespace
+
+std::string Warning::text() const {
+  const Wording& wording = wording_of(kind);
+  std::string sentence =
+      fmt::format(fmt::runtime(wording.text), count_of(counts[0], wording.units[0]),
+                  count_of(counts[1], wording.units[1]), subject, example, other_example,
+                  with_commas(counts[1]));
+  if (file.empty()) return sentence;
+  if (times == 1) return fmt::format("{}: {}", file, sentence);
+  return fmt::format("{} and {} more: {}", file, with_commas(times - 1), sentence);
+}
+
+std::string_view name_of(Warning::Kind kind) {
+  return wording_of(kind).name;
+}
+
+std::array<std::string_view, 2> units_of(Warning::Kind kind) {
+  return wording_of(kind).units;
+}
+
+Warnings add_up(std::span<const Warning> warnings) {
+  Warnings sums;
+  std::map<std::pair<Warning::Kind, std::string_view>, size_t> places;
+  for (const Warning& warning : warnings) {
+    const auto [place, is_new] = places.try_emplace({warning.kind, warning.subject}, sums.size());
+    if (is_new) {
+      sums.push_back(warning);
+      continue;
+    }
+    Warning& sum = sums[place->second];
+    sum.times += warning.times;
+    for (size_t i = 0; i < sum.counts.size(); ++i)
+      sum.counts[i] = saturating_add(sum.counts[i], warning.counts[i]);
+  }
+  return sums;
+}
+
+}  // namespace profmill
