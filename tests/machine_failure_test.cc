@@ -95,24 +95,19 @@ TEST_F(MemoryLimits, AMergeKeepsItsOldOutputAtAnyThreadCount) {
 using MachineFailures = JobTest;
 
 TEST_F(MachineFailures, NoInputIsSkippedForALackOfFileDescriptors) {
-  for (int i = 0; i < 40; ++i) write(fmt::format("in/{}/a/b/c/d/p", i), "f:1:0\n");
-  size_t failures = 0;
-  for (int limit = 6; limit < 24; ++limit) {
+  REQUIRE("strace");
+  for (const char* folder : {"a", "b"}) write(fmt::format("in/{}/p", folder), "f:1:0\n");
+  // A real limit would strike wherever the threads happen to be.
+  for (const char* path : {"in/b", "in/b/p"}) {
     const Result result =
-        sh(fmt::format("rm -f r.json; prlimit --nofile={} profmill merge in -j 8 --failure-mode "
-                       "warn --text -o /dev/stdout",
-                       limit));
-    if (result.status == 0) {
-      EXPECT_EQ(result.out, "f:40:0\n") << limit;
-    } else {
-      ++failures;
-      EXPECT_EQ(result.status, 1) << result.err;
-      EXPECT_THAT(result.err, HasSubstr("Too many open files"));
-      EXPECT_THAT(result.err, Not(HasSubstr("skipped")));
-    }
+        sh(fmt::format("ASAN_OPTIONS=detect_leaks=0 strace -f -o /dev/null -P {} -e "
+                       "inject=openat:error=EMFILE profmill merge in --failure-mode warn -o out",
+                       path));
+    EXPECT_EQ(result.status, 1) << result.err;
+    EXPECT_THAT(result.err, HasSubstr("Too many open files"));
+    EXPECT_THAT(result.err, Not(HasSubstr("skipped")));
+    EXPECT_FALSE(exists("out"));
   }
-  EXPECT_GT(failures, 0);
-  EXPECT_LT(failures, 18);
 }
 
 TEST_F(MachineFailures, AJobThatCannotStartStillReports) {

@@ -6,7 +6,6 @@
 #include "runtime/diff.h"
 #include "runtime/load.h"
 #include "util/fail.h"
-#include "util/threads.h"
 
 namespace profmill::cli {
 namespace {
@@ -28,17 +27,15 @@ std::string listing_path(const Settings& settings) {
 Exit show_command(Settings& settings) {
   if (settings.operands.size() != 1) fail<UsageError>("show takes one file");
   const std::string path = listing_path(settings);
-  with_threads(settings.job.threads, [&] {
-    LoadedProfile loaded = load_profile(settings.operands.front(), settings.job.reading);
-    write_listing(path, [&](io::Sink& out) {
-      std::visit(
-          [&](auto& profile) {
-            report::show(std::move(profile), loaded.codec, settings.show, out, loaded.warnings);
-          },
-          loaded.profile);
-    });
-    log_warnings(loaded.warnings);
+  LoadedProfile loaded = load_profile(settings.operands.front(), settings.job.reading);
+  write_listing(path, [&](io::Sink& out) {
+    std::visit(
+        [&](auto& profile) {
+          report::show(std::move(profile), loaded.codec, settings.show, out, loaded.warnings);
+        },
+        loaded.profile);
   });
+  log_warnings(loaded.warnings);
   return Exit::done;
 }
 
@@ -46,14 +43,12 @@ Exit diff_command(Settings& settings) {
   if (settings.operands.size() != 2) fail<UsageError>("diff takes two files, the old and the new");
   const Job& job = settings.job;
   const std::string path = listing_path(settings);
-  with_threads(job.threads, [&] {
-    const Difference difference = diff_files(settings.operands[0], settings.operands[1],
-                                             job.reading, job.merging.match_renamed);
-    write_listing(path, [&](io::Sink& out) {
-      out.write(report::render_diff(difference.comparison, difference.renamed, settings.show));
-    });
-    log_warnings(difference.warnings);
+  const Difference difference = diff_files(settings.operands[0], settings.operands[1], job.reading,
+                                           job.merging.match_renamed);
+  write_listing(path, [&](io::Sink& out) {
+    out.write(report::render_diff(difference.comparison, difference.renamed, settings.show));
   });
+  log_warnings(difference.warnings);
   return Exit::done;
 }
 

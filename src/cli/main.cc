@@ -9,6 +9,7 @@
 #include "util/fail.h"
 #include "util/spelling.h"
 #include "util/strings.h"
+#include "util/threads.h"
 
 namespace profmill::cli {
 namespace {
@@ -42,7 +43,12 @@ Exit dispatch(std::span<char*> arguments) {
     return Exit::done;
   }
 
-  return command->run(settings);
+  Exit status = Exit::failed;
+  with_threads(settings.job.threads, [&] {
+    status = command->run(settings);
+    end_process_quickly(static_cast<int>(status));
+  });
+  return status;
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <exception>
 #include <new>
 #include <system_error>
@@ -53,17 +53,19 @@ void handle_signals() {
 }
 
 std::function<void(const char*)> last_words;
+std::recursive_mutex ending;
 
-/// Some exceptions cannot be caught, such as the one that a thread of oneTBB throws when it cannot
-/// start another. They end the process as any other failure does.
+/// An exception that nothing can catch, as from a library's destructor, ends the process as any
+/// other failure does.
 [[noreturn]] void end_on_uncaught_exception() {
-  static std::atomic<std::thread::id> ending;
-  std::thread::id other;
-  if (ending.compare_exchange_strong(other, std::this_thread::get_id())) {
+  ending.lock();
+  // With no memory at all, even throwing fails, and that leads here a second time.
+  if (static bool has_begun = false; std::exchange(has_begun, true)) {
+    std::fputs("profmill: error: out of memory\n", stderr);
+  } else {
     log_error(current_failure());
-    if (last_words) last_words(current_failure());
   }
-  while (ending.load() != std::this_thread::get_id()) pause();
+  if (const auto words = std::exchange(last_words, nullptr)) words(current_failure());
   io::abandon_temporaries();
   _exit(static_cast<int>(Exit::failed));
 }
@@ -92,8 +94,20 @@ void prepare_process() {
   handle_signals();
 }
 
+void end_process_quickly([[maybe_unused]] int status) {
+#ifndef __SANITIZE_ADDRESS__
+  ending.lock();
+  _exit(status);
+#endif
+}
+
 void set_last_words(std::function<void(const char*)> words) {
+  const auto lock = delay_last_words();
   last_words = std::move(words);
+}
+
+std::unique_lock<std::recursive_mutex> delay_last_words() {
+  return std::unique_lock(ending);
 }
 
 }  // namespace profmill::cli

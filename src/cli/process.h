@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 
 namespace profmill::cli {
 
@@ -8,8 +9,14 @@ namespace profmill::cli {
 /// starts.
 void prepare_process();
 
-/// Sets what is to be done, with the cause, before such an exception ends the process. Call while
-/// no job is running.
+/// Exits without waiting for threads or freeing memory, which saves a few percent of a short job.
+/// Under the leak checker it returns instead.
+void end_process_quickly(int status);
+
+/// Sets what is to be done, with the cause, before such an exception ends the process.
 void set_last_words(std::function<void(const char* cause)> words);
+
+/// Makes another thread that would end the process wait, for as long as the result is held.
+std::unique_lock<std::recursive_mutex> delay_last_words();
 
 }  // namespace profmill::cli

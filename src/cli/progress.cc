@@ -40,12 +40,12 @@ std::string describe(const Progress& progress, double seconds) {
                      share == 0 ? "?:??" : minutes(seconds * (1 - share) / share));
 }
 
-void watch(const std::stop_token& finished, const Progress& progress) try {
+void watch(const std::stop_token& finished, const Progress& progress,
+           std::condition_variable_any& alarm) try {
   const Clock::time_point start = Clock::now();
   const bool live = shows_status();
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
   for (auto pause = live ? 500ms : 2s;
        !alarm.wait_for(lock, finished, pause, [&] { return finished.stop_requested(); });
        pause = live ? 200ms : 10s) {
@@ -61,7 +61,7 @@ void watch(const std::stop_token& finished, const Progress& progress) try {
 
 ProgressDisplay::ProgressDisplay() {
   try {
-    watcher_ = std::jthread(watch, std::cref(progress));
+    watcher_ = std::jthread(watch, std::cref(progress), std::ref(alarm_));
   } catch (const std::system_error&) {
     return;  // with no room for another thread, the job matters more than its display
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <thread>
 
 #include "profmill/run.h"
@@ -16,6 +17,8 @@ class ProgressDisplay {
   Progress progress;
 
  private:
+  /// Made here, since a thread's first allocation costs it a huge page of 2 MiB.
+  std::condition_variable_any alarm_;
   std::jthread watcher_;
 };
 

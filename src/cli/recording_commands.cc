@@ -12,7 +12,6 @@
 #include "runtime/recordings.h"
 #include "util/fail.h"
 #include "util/pattern.h"
-#include "util/threads.h"
 
 namespace profmill::cli {
 namespace {
@@ -36,11 +35,9 @@ Exit with_hotspots(const Settings& settings, const Render& render) {
   if (const Exit exit = conclude(outcome, settings); exit != Exit::done) return exit;
 
   Warnings warnings;
-  with_threads(settings.job.threads, [&] {
-    keep_dsos(hotspots, options.dsos, warnings);
-    keep_events(hotspots, options.events, warnings);
-    write_listing(path, [&](io::Sink& out) { render(hotspots, out, warnings); });
-  });
+  keep_dsos(hotspots, options.dsos, warnings);
+  keep_events(hotspots, options.events, warnings);
+  write_listing(path, [&](io::Sink& out) { render(hotspots, out, warnings); });
   log_warnings(warnings);
   return Exit::done;
 }

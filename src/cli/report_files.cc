@@ -21,6 +21,7 @@ ReportFiles::~ReportFiles() {
 }
 
 bool ReportFiles::write(const Outcome& outcome) {
+  const auto lock = delay_last_words();
   bool all_written = true;
   const auto attempt = [&](const auto& step) {
     try {

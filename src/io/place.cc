@@ -26,6 +26,7 @@ void describe(const struct stat& status, Place& place) {
 }  // namespace
 
 bool Place::is_inside(const Place& folder) const {
+  if (folder.real_path.empty()) return false;  // standard input
   const size_t slash = folder.real_path == "/" ? 0 : folder.real_path.size();
   return real_path.size() > slash + 1 && real_path[slash] == '/' &&
          real_path.starts_with(folder.real_path);

@@ -88,7 +88,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {gcov_names, "gcov-names",
      "{0} became equal to another once spelt as GCC needs; their counts are added up", {"name"}},
     {gcov_scaled, "gcov-scaled",
-     "GCC misreads counts above 2^{2}: scaled all counts down by a factor of {3}"},
+     "GCC misreads counts above 2^{3}: scaled all counts down by a factor of {2}"},
     {gcov_source_files, "gcov-source-files",
      "{0} had several source files, and now has none", {"name"}},
     {front_end_version, "front-end-version",

@@ -189,8 +189,12 @@ Outcome JobSequence::run(size_t job, Progress& progress, const Work& work) {
 
 Outcome run_alone(JobRequest request, Progress& progress, const Work& work) {
   JobSequence sequence({std::move(request)});
-  sequence.plan();
-  return sequence.run(0, progress, work);
+  Outcome outcome;
+  with_threads(sequence.plan_of(0).job().threads, [&] {
+    sequence.plan();
+    outcome = sequence.run(0, progress, work);
+  });
+  return outcome;
 }
 
 Outcome run(const Job& job, Progress& progress) {

@@ -78,9 +78,9 @@ Fingerprints::Fingerprints(const JobContext& context) : context_(context) {
   const Job job = without_options_that_change_no_result(context.job);
   all_options_ = digest_of_options(job, context);
   shaping_options_ = digest_of_options(without_options_that_change_no_byte(job), context);
-  const std::optional<PlannedPath>& baseline = context.plan.named.baseline;
-  if (job.batch && baseline && baseline->place.type != io::Place::Type::folder)
-    shared_baseline_ = digest_of_baseline(baseline->path);
+  if (const std::optional<std::string>& baseline = context.job.gates.baseline;
+      baseline && job.batch)
+    shared_baseline_ = digest_of_baseline(*baseline);
 }
 
 StoredResult Fingerprints::outline(const OutputTask& task) const {
@@ -126,7 +126,7 @@ std::string Fingerprints::baseline(const std::string& path,
   io::PlaceFinder places;
   if (places.find(*baseline).is_same_as(places.find(path))) return "the output itself";
   if (as_read) return *as_read;
-  return shared_baseline_ ? *shared_baseline_ : digest_of_baseline(*baseline);
+  return baseline == context_.job.gates.baseline ? shared_baseline_ : digest_of_baseline(*baseline);
 }
 
 std::vector<std::string> digest_inputs(const OutputTask& task) {

@@ -43,7 +43,7 @@ class Fingerprints {
   std::string shaping_options_;
   std::string all_options_;
   /// Of a baseline that is one file for all outputs.
-  std::optional<std::string> shared_baseline_;
+  std::string shared_baseline_;
 };
 
 /// The digests of the task's inputs as they are now, read in parallel. That of a pipe is empty.

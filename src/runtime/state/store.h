@@ -1,5 +1,5 @@
 // Files of results that are valid under a fingerprint. A batch keeps its state in such a file, and
-// a shard leaves its part in one. docs/batch.md has the format.
+// a shard leaves its part in one. docs/rerunning.md has the format.
 #pragma once
 
 #include <cstdint>

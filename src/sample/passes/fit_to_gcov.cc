@@ -141,7 +141,7 @@ void fit_counts(Profile& profile, unsigned safe_bits, Warnings& warnings) {
     });
   });
   warnings.push_back(
-      {Warning::Kind::gcov_scaled, {}, std::to_string(safe_bits), fmt::to_string(factor)});
+      {Warning::Kind::gcov_scaled, {}, fmt::to_string(factor), std::to_string(safe_bits)});
 }
 
 }  // namespace
