@@ -84,24 +84,28 @@ TEST_F(Shards, OnlyTheInputsThatConflictAreReadAgain) {
       "\"in/3a\n\"in/4\n");
 }
 
+/// Its functions differ in shape between calls, and some have huge counters or full sites.
+std::string awkward_counters(std::mt19937_64& random) {
+  std::string text = ":ir\n";
+  for (int function = 0; function < 12; ++function) {
+    if (random() % 4 == 0) continue;
+    const uint64_t counters = random() % 6 == 0 ? 2 : 1;
+    text += fmt::format("f{}\n{}\n{}\n", function, random() % 2, counters);
+    for (uint64_t i = 0; i < counters; ++i)
+      text += fmt::format("{}\n", random() % 3 << (function * 62 / 11));
+    const uint64_t values = function < 2 ? 150 : random() % 3;
+    text += fmt::format("1\n1\n1\n{}\n", values);
+    for (uint64_t i = 0; i < values; ++i)
+      text += fmt::format("{}:{}\n", 4 * i + random() % 4, 1 + random() % 3);
+  }
+  return text;
+}
+
 TEST_F(Shards, CountersThatConflictOverflowOrFillTheirSites) {
   for (uint64_t seed = 0; seed < 6; ++seed) {
     std::mt19937_64 random(seed);
-    for (int input = 0; input < 8; ++input) {
-      std::string text = ":ir\n";
-      for (int function = 0; function < 12; ++function) {
-        if (random() % 4 == 0) continue;
-        const uint64_t counters = random() % 6 == 0 ? 2 : 1;
-        text += fmt::format("f{}\n{}\n{}\n", function, random() % 2, counters);
-        for (uint64_t i = 0; i < counters; ++i)
-          text += fmt::format("{}\n", random() % 3 << (function * 62 / 11));
-        const uint64_t values = function < 2 ? 150 : random() % 3;
-        text += fmt::format("1\n1\n1\n{}\n", values);
-        for (uint64_t i = 0; i < values; ++i)
-          text += fmt::format("{}:{}\n", 4 * i + random() % 4, 1 + random() % 3);
-      }
-      write(fmt::format("in/{}", input), text);
-    }
+    for (int input = 0; input < 8; ++input)
+      write(fmt::format("in/{}", input), awkward_counters(random));
     equals_one_machine("profmill merge in --source-by 'in/([0-2])' --keep 9 -o out", 2 + seed % 3);
     EXPECT_THAT(read("r.json"), testing::AllOf(HasSubstr("values-cut"), HasSubstr("mismatch")));
   }

@@ -39,31 +39,31 @@ JobRequest request_in_file(const NamedJob& job, bool is_selected) try {
 
 }  // namespace
 
-Exit run_command(Settings& command_line) {
-  if (command_line.operands.size() != 1) fail<UsageError>("run takes one job file");
-  const std::string& path = command_line.operands.front();
+Exit run_command(Settings& settings) {
+  if (settings.operands.size() != 1) fail<UsageError>("run takes one job file");
+  const std::string& path = settings.operands.front();
   std::vector<NamedJob> jobs = read_job_file(path);
-  const std::vector<std::string>& names = command_line.job_names;
+  const std::vector<std::string>& names = settings.job_names;
   for (const std::string& name : names) {
     if (std::ranges::count(jobs, name, &NamedJob::name) == 0)
       fail<UsageError>("--job: the file has no job {}", quote(name));
   }
 
   std::vector<JobRequest> requests;
-  std::vector<Settings> settings;
+  std::vector<Settings> of_jobs;
   for (NamedJob& job : jobs) {
-    apply_command_line(command_line, job);
+    apply_command_line(settings, job);
     JobRequest& request = requests.emplace_back(
         request_in_file(job, names.empty() || std::ranges::count(names, job.name) > 0));
     request.lists.push_back(path);
-    settings.push_back(std::move(job.settings));
+    of_jobs.push_back(std::move(job.settings));
     if (jobs.size() == 1) break;
     request.name = job.name;
     // Several jobs may have one folder for their parts.
     if (std::optional<Sharding>& sharding = request.job.sharding)
       sharding->parts_folder += fmt::format("/job-{}", requests.size());
   }
-  return run_jobs(std::move(requests), settings, NewFolders::as_needed);
+  return run_jobs(std::move(requests), of_jobs, NewFolders::as_needed);
 }
 
 }  // namespace profmill::cli

@@ -149,7 +149,7 @@ void JobSequence::note_neighbours(Plan& plan) const {
     for (const auto* files :
          {&any.named.roots, &any.named.lists, &any.named.output, &any.named.reports})
       note(*files);
-    if (any.named.baseline) note({*any.named.baseline});
+    if (const std::optional<PlannedPath>& baseline = any.named.baseline) note({*baseline});
     if (&any == &plan) continue;
     for (const PlannedOutput& output : any.outputs) note(output.files);
     plan.spoken_for.insert(any.spoken_for.begin(), any.spoken_for.end());

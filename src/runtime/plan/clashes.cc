@@ -93,7 +93,8 @@ class ClashFinder {
         fail<UsageError>("{} would overwrite {}", describe(write), describe(other));
     }
     known->second.push_back(write);
-    if (place.type == io::Place::Type::file) by_identity_.emplace(*place.identity, write);
+    if (place.type == io::Place::Type::file && place.identity)
+      by_identity_.emplace(*place.identity, write);
   }
 
   static bool may_both_write(const Write& first, const Write& second) {
@@ -123,7 +124,7 @@ class ClashFinder {
   std::vector<Write> writes_to(const io::Place& place, const std::string& path) const {
     const auto known = by_path_.find(place.real_path);
     std::vector<Write> writes = known == by_path_.end() ? std::vector<Write>() : known->second;
-    if (place.type != io::Place::Type::file) return writes;
+    if (place.type != io::Place::Type::file || !place.identity) return writes;
     const auto [first, last] = by_identity_.equal_range(*place.identity);
     for (auto other = first; other != last; ++other) {
       const PlannedPath& written = *other->second.file;

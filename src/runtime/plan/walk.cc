@@ -134,8 +134,8 @@ class InputWalk {
       leave_out_as_result(input, "it is an output of the job");
   }
 
-  /// For each other job, the inputs that are its outputs.
-  std::vector<std::vector<PlannedInput*>> outputs_of_other_jobs() {
+  /// By real path, the earlier job that will write there.
+  std::unordered_map<std::string_view, size_t> outputs_of_earlier_jobs() const {
     std::unordered_map<std::string_view, size_t> planned;
     for (size_t other = 0; other < job_; ++other) {
       for (const PlannedOutput& output : plans_[other].outputs) {
@@ -144,6 +144,12 @@ class InputWalk {
         }
       }
     }
+    return planned;
+  }
+
+  /// For each other job, the inputs that are its outputs.
+  std::vector<std::vector<PlannedInput*>> outputs_of_other_jobs() {
+    const std::unordered_map<std::string_view, size_t> planned = outputs_of_earlier_jobs();
     const auto writer_of = [&](const io::Place& place) -> std::optional<size_t> {
       if (const auto known = planned.find(place.real_path); known != planned.end())
         return known->second;
