@@ -64,7 +64,7 @@ TEST_F(Docs, BashCompletesCommandsAndTheirOptions) {
       "source <(profmill manual bash); COMP_WORDS=(profmill \"$@\"); COMP_CWORD=$#\n"
       "_profmill profmill \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[@]}\"\n");
   EXPECT_EQ(output_of("bash try mer"), "merge\n");
-  EXPECT_EQ(output_of("bash try merge --redact"), "--redact-icf\n");
+  EXPECT_EQ(output_of("bash try merge --redact"), "--redact --redact-list --redact-icf\n");
 }
 
 TEST_F(Docs, ATypoSuggestsTheNearWord) {

@@ -1,18 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "support/gcov_bytes.h"
 #include "support/program_test.h"
-#include "util/buffer.h"
 
 namespace profmill::test {
 namespace {
-
-using namespace std::string_literals;
-
-std::string words(std::initializer_list<uint32_t> values) {
-  Buffer bytes;
-  for (const uint32_t value : values) bytes.append_u32(value);
-  return std::string(bytes.view());
-}
 
 class GcovReader : public ProgramTest {
  protected:
@@ -22,21 +14,8 @@ class GcovReader : public ProgramTest {
     return output_of("profmill merge in --gcov-version " + version);
   }
 
-  /// A legacy file in which the module `path` imports `imported`; both have three letters.
   std::string with_module(const std::string& path, const std::string& imported) const {
-    const std::string module = words({1}) + path + '\0' +
-                               words({0, 1, 64, 1, 0, 0, 0, 0, 0, 1, 1}) + imported + '\0' +
-                               words({1}) + "-O2\0"s;
-    return replaced(in_version("legacy"), words({0xae000000, 1, 0}),
-                    words({0xae000000, 15, 1}) + module);
-  }
-
-  /// Version 3, with one function `f` from `file`.
-  static std::string version_3(const std::string& file, std::optional<uint32_t> timestamp) {
-    return "adcg" + words({3, 0, 0xaa000000, 0, 1, 4}) + file + '\0' + words({2, 1}) + '\0' +
-           words({0xffffffff, 2}) + "f\0"s + words({0, 0xac000000, 0, 1, 7, 0}) +
-           (timestamp ? words({*timestamp, 0}) : "") + words({1, 1, 0, 0x10000, 0, 9, 0}) +
-           words({0xae000000, 0, 0, 0xaf000000, 384}) + std::string(1536, '\0');
+    return gcov_with_module(in_version("legacy"), path, imported);
   }
 };
 
@@ -60,7 +39,7 @@ TEST_F(GcovReader, ProfileMergersCommandLineWorksAndTargetsAddUp) {
 TEST_F(GcovReader, MalformedFilesOfAutofdoAreRecovered) {
   write("padded", replaced(in_version("1"), "adcg\1", "adcg\2"));
   EXPECT_EQ(output_of("profmill merge padded"), in_version("2"));
-  write("early", version_3("a.c", std::nullopt));
+  write("early", gcov_version_3("a.c", std::nullopt));
   EXPECT_EQ(output_of("profmill merge early --text"), "f:9:7\n 1: 9\n");
 }
 
@@ -108,9 +87,9 @@ TEST_F(GcovReader, ModulesAreCarriedInTheLegacyVersionOnly) {
 }
 
 TEST_F(GcovReader, VersionThreeKeepsFilesAndTheEarliestTimestamp) {
-  write("late", version_3("a.c", 200));
-  write("early", version_3("a.c", 100));
-  write("other", version_3("b.c", 0));
+  write("late", gcov_version_3("a.c", 200));
+  write("early", gcov_version_3("a.c", 100));
+  write("other", gcov_version_3("b.c", 0));
   const auto function_from = [&](const std::string& inputs) {
     return Json::parse(output_of("profmill merge " + inputs +
                                  " | profmill show - --all-functions --json"))["functions"][0];

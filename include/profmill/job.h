@@ -90,6 +90,9 @@ struct Input {
   std::string source = "inputs";
   /// Adds nothing, and only credits `source` with the functions that earlier inputs gave.
   bool labels_only = false;
+  /// `match_renamed` takes its spellings from the input with the highest value, and among equals
+  /// from the last.
+  uint64_t recency = 0;
 };
 
 /// Chooses among the files of folders and archives, and labels them.
@@ -179,7 +182,7 @@ struct Passes {
   std::vector<std::string> drop_patterns;
   /// Matches the patterns against readable C++ and Rust names.
   bool demangle = false;
-  /// Makes `drop_patterns` reach inlined copies and call targets too.
+  /// Makes both lists redact. Then `keep_patterns` is an allow-list: every other name goes.
   bool drop_everywhere = false;
   /// Drops the functions of an instrumentation profile that never ran.
   bool sparse = false;
@@ -188,6 +191,14 @@ struct Passes {
   bool remove_call_targets = false;
   /// Keeps this many of each line's hottest call targets.
   std::optional<size_t> max_call_targets;
+
+  /// Every name or path that matches, as stored or demangled, is in nothing that the job writes.
+  /// This is applied just before `keep_patterns`.
+  std::vector<std::string> redact_patterns;
+  /// Files with one such pattern per line.
+  std::vector<std::string> redact_lists;
+  /// Drops the names of vtables and, from a sample profile, their counts.
+  bool drop_vtables = false;
 };
 
 /// Applied after the passes, in the order of the fields.

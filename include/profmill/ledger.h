@@ -1,8 +1,13 @@
-// What a job did. "Samples" are always the sum of top-level totals, after weights.
+// What a job did. "Samples" are the sum of top-level totals, or of counters, after weights.
+//
+// A share that cannot be told, because there is no data or the job failed, is NaN.
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,15 +17,25 @@
 
 namespace profmill {
 
-/// A figure before the first pass and after the last, or around one step.
+__extension__ using WideCount = unsigned __int128;
+
+inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+/// A figure as the inputs gave it and after the last step, or around one step.
 struct Change {
+  /// Both stop at 2^64-1.
   uint64_t before = 0;
   uint64_t after = 0;
+  /// What each has beyond that limit.
+  WideCount before_excess = 0;
+  WideCount after_excess = 0;
 
-  /// `after` over `before`; 1 if there was nothing to lose.
-  double retained() const {
-    return before == 0 ? 1 : static_cast<double>(after) / static_cast<double>(before);
-  }
+  static Change of(WideCount exact_before, WideCount exact_after);
+  WideCount exact_before() const { return before + before_excess; }
+  WideCount exact_after() const { return after + after_excess; }
+
+  /// `after` over `before`; NaN if there was nothing.
+  double retained() const;
 };
 
 struct InputRecord {
@@ -43,6 +58,12 @@ struct SourceRecord {
   /// its sources share the change in proportion.
   Change samples;
   Change calls;
+  /// The inputs that were chosen, and those of them that could be used. Not filled in for a step.
+  Change inputs;
+
+  /// The share of its samples that is left. What an unusable input held is unknown, so each counts
+  /// as an average input of the source that was lost whole.
+  double retained() const;
 };
 
 struct Step {
@@ -71,6 +92,8 @@ struct Fate {
   std::string removed_by;
   /// In a batch's totals, the output that it was meant for.
   std::string output;
+  /// Only an explained function can be. Its name is empty if it comes from a shard's part.
+  bool is_redacted = false;
 };
 
 /// What a budget of this many functions would keep; in a batch, of this many per output.
@@ -78,12 +101,36 @@ struct CurvePoint {
   uint64_t functions = 0;
   uint64_t samples = 0;
   double worst_retained = 0;
+  /// `samples` as a share of those that the inputs gave.
+  double retained = 0;
 };
 
 struct Renamed {
   /// Older spellings whose counts were moved, and those that were left because of doubt.
   uint64_t names = 0;
   uint64_t ambiguous = 0;
+  /// The input whose spellings were taken. Empty in a batch's totals.
+  std::string last_input;
+};
+
+struct Redacted {
+  /// The distinct names and paths that were removed. A batch adds up those of its outputs.
+  uint64_t names = 0;
+  /// How many names each pattern matched, by its index in `Outcome::patterns`.
+  std::map<uint32_t, uint64_t> matches;
+
+  uint64_t matches_of(uint32_t pattern) const {
+    return matches.contains(pattern) ? matches.at(pattern) : 0;
+  }
+};
+
+/// Says which pattern of a redaction is meant, without showing it.
+struct PatternLabel {
+  /// An option, such as `--redact`, or the path of a list.
+  std::string origin;
+  /// From 1: which use of the option, or which line of the list.
+  uint64_t number = 0;
+  bool is_in_list = false;
 };
 
 /// Records that could not be added, because an earlier input had another checksum or shape for
@@ -95,9 +142,9 @@ struct Conflicts {
 
 struct Fairness {
   /// The least of the sources' retained shares of samples.
-  double worst_retained = 1;
+  double worst_retained = no_figure;
   /// Jain's index over those shares: 1 if all are equal, 1/n if one source keeps everything.
-  double jain_index = 1;
+  double jain_index = no_figure;
 };
 
 /// The account of one output.
@@ -125,13 +172,16 @@ struct Ledger {
   /// Functions that two or more sources gave to.
   Change shared_functions;
 
-  /// The hottest functions that are gone, and those that the job asked about.
+  /// The hottest functions that are gone but not redacted, and those that the job asked about.
   std::vector<Fate> dropped;
   std::vector<Fate> explained;
   /// As the profile stood before the budgets, and how many functions those kept.
   std::vector<CurvePoint> curve;
   std::optional<uint64_t> budget;
   std::optional<Renamed> renamed;
+  std::optional<Redacted> redacted;
+  /// Which of the patterns that only filter have matched. Those that keep are numbered first.
+  std::set<uint32_t> matched_filters;
 
   /// From 0 to 1, if there is a baseline.
   std::optional<double> baseline_similarity;
@@ -147,7 +197,11 @@ struct Ledger {
 
   uint64_t count(InputRecord::Status of_status) const;
 
-  /// For each source, the part of all samples that it gave, before the passes.
+  /// The share of the samples that is left, of all or of one source; NaN if the job failed.
+  double retained() const;
+  double retained_by(const SourceRecord& source) const;
+
+  /// For each source, its part of all samples after conflicts and before the passes.
   std::vector<double> shares() const;
   Fairness fairness() const;
 };
@@ -172,6 +226,8 @@ struct Outcome {
   /// those that are still there, and those that were removed.
   std::vector<std::string> stale;
   std::vector<std::string> removed;
+  /// Those of the redaction.
+  std::vector<PatternLabel> patterns;
   std::vector<StageTime> timings;
   size_t threads = 0;
   /// Of the whole process, while the job ran.

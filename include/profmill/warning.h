@@ -22,6 +22,7 @@ struct Warning {
     state_not_saved,
     // Reading.
     unknown_section,
+    no_final_newline,
     no_working_set,
     lost_records,
     late_mappings,
@@ -37,6 +38,9 @@ struct Warning {
     hashes_not_remapped,
     names_hashed,
     matched_nothing,
+    paths_not_redacted,
+    redacted_not_explained,
+    unnamed_targets,
     no_baseline,
     // Fitting to a format.
     format_loss,

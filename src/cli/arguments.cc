@@ -44,8 +44,9 @@ class ArgumentParser {
       const int found = getopt_long_only(static_cast<int>(arguments.size()), arguments.data(),
                                          "-:j:", long_options_.data(), nullptr);
       if (found == -1) break;
+      settings_.position = next;
       if (found == operand) {
-        settings_.operands.emplace_back(optarg);
+        settings_.add_operand(optarg);
         continue;
       }
       const std::string_view name = found == 'j' ? "j" : typed_name(arguments[next]);
@@ -57,8 +58,9 @@ class ArgumentParser {
         if (!first_error) first_error = std::current_exception();
       }
     }
-    settings_.operands.insert(settings_.operands.end(), arguments.begin() + optind,
-                              arguments.end());
+    settings_.position = arguments.size();
+    for (const char* rest : arguments.subspan(static_cast<size_t>(optind)))
+      settings_.add_operand(rest);
     set_console({.quiet = settings_.quiet, .json = settings_.json_log});
     if (first_error) std::rethrow_exception(first_error);
     return std::move(settings_);

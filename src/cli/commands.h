@@ -29,6 +29,7 @@ std::span<const Command> commands();
 Exit merge_command(Settings& settings);
 Exit batch_command(Settings& settings);
 Exit run_command(Settings& settings);
+Exit check_command(Settings& settings);
 Exit diff_command(Settings& settings);
 Exit hotspots_command(Settings& settings);
 Exit annotate_cfg_command(Settings& settings);

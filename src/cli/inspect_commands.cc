@@ -43,10 +43,11 @@ Exit diff_command(Settings& settings) {
   if (settings.operands.size() != 2) fail<UsageError>("diff takes two files, the old and the new");
   const Job& job = settings.job;
   const std::string path = listing_path(settings);
+  settings.diff.demangle = settings.show.demangle;
   const Difference difference = diff_files(settings.operands[0], settings.operands[1], job.reading,
-                                           job.merging.match_renamed);
+                                           job.merging.match_renamed, settings.diff);
   write_listing(path, [&](io::Sink& out) {
-    out.write(report::render_diff(difference.comparison, difference.renamed, settings.show));
+    out.write(report::render_diff(difference, settings.diff, settings.show));
   });
   log_warnings(difference.warnings);
   return Exit::done;

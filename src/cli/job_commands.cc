@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/run_jobs.h"
@@ -23,6 +24,18 @@ std::string default_parts_folder(const Settings& settings) {
              : beside.replace_filename(".profmill-parts-" + beside.filename().native());
 }
 
+/// Positions change with every option that is added, and would make stored results stale.
+void renumber_recency(Job& job) {
+  std::set<uint64_t> positions;
+  for (const Input& input : job.inputs) positions.insert(input.recency);
+  const std::vector<uint64_t> sorted(positions.begin(), positions.end());
+  for (Input& input : job.inputs) {
+    const auto rank =
+        static_cast<uint64_t>(std::ranges::lower_bound(sorted, input.recency) - sorted.begin());
+    input.recency = job.merging.match_renamed ? rank : 0;
+  }
+}
+
 }  // namespace
 
 /// The inputs come in llvm-profdata's order, and then the labelled ones.
@@ -33,16 +46,20 @@ JobRequest request_of(const Settings& settings) {
     for (const Input& input : inputs)
       job.inputs.emplace_back(input).path = settings.resolve(input.path);
   };
-  for (const std::string& path : settings.operands) append({{.path = parse_path(path)}});
+  for (size_t i = 0; i < settings.operands.size(); ++i)
+    append({{.path = parse_path(settings.operands[i]), .recency = settings.operand_positions[i]}});
   append(settings.weighted_inputs);
-  for (const std::string& list : settings.input_lists) {
+  for (size_t i = 0; i < settings.input_lists.size(); ++i) {
     try {
-      append(read_input_list(list));
+      std::vector<Input> listed = read_input_list(settings.input_lists[i]);
+      for (Input& input : listed) input.recency = settings.list_positions[i];
+      append(listed);
     } catch (...) {
       if (request.failure.empty()) request.failure = current_failure();
     }
   }
   append(settings.source_inputs);
+  renumber_recency(job);
   if (job.inputs.empty() && !request.lists.empty() && request.failure.empty())
     request.failure = request.lists.front() + ": the list names no input";
 

@@ -50,6 +50,10 @@ class JobFileReader {
     return fmt::format("{}: line {}", path_, std::max(node.source().begin.line, 1U));
   }
 
+  static uint64_t position_of(const toml::node& node) {
+    return uint64_t{node.source().begin.line} << 32 | node.source().begin.column;
+  }
+
   [[noreturn]] void reject(const toml::node& node, std::string_view cause) const {
     fail<UsageError>("{}: {}", place_of(node), cause);
   }
@@ -104,6 +108,7 @@ class JobFileReader {
     const bool has_default = option.type != Option::Type::boolean && !option.implied_value.empty();
     for (const toml::node* item : items_of(value, option.repeatable)) {
       const std::string text = text_of(*item, key, option.type, has_default);
+      settings.position = position_of(*item);
       if (has_default && text == "false") continue;
       try {
         option.set(settings, has_default && text == "true" ? option.implied_value : text);
@@ -131,8 +136,9 @@ class JobFileReader {
       if (key == "name") {
         job.name = text_of(*value, key, Option::Type::text);
       } else if (key == "inputs") {
+        job.settings.position = position_of(*value);
         for (const toml::node* item : items_of(*value, true))
-          job.settings.operands.push_back(text_of(*item, key, Option::Type::file));
+          job.settings.add_operand(text_of(*item, key, Option::Type::file));
       } else if (const Option* option = find_option(job.command, key);
                  option != nullptr && key != "help") {
         apply(*option, key, *value, job.settings);

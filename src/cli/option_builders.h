@@ -104,6 +104,15 @@ inline Option repeatable(Option option) {
   return option;
 }
 
+/// A repeatable option whose paths `field(settings)` collects.
+template <class Field>
+Option paths(Names names, std::string_view value_name, std::string_view help, Field field) {
+  return repeatable(custom(std::move(names), Option::Type::file, value_name, help,
+                           [field](Settings& settings, Value value) {
+                             field(settings).push_back(settings.resolve(parse_path(value)));
+                           }));
+}
+
 inline Option implying(std::string_view value, Option option) {
   option.implied_value = value;
   return option;

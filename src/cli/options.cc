@@ -36,15 +36,22 @@ void set_sharding(Settings& settings, const Sharding& sharding) {
 
 std::vector<Option> input_options() {
   return {
-      repeatable(custom(
-          {"weighted-input"}, text, "W,PATH", "An input whose counts are multiplied by W",
-          [](Settings& s, Value v) { s.weighted_inputs.push_back(parse_weighted_input(v)); })),
       repeatable(
-          custom({"input-files", "f"}, file, "LIST", "A file with one PATH or W,PATH per line",
-                 [](Settings& s, Value v) { s.input_lists.push_back(s.resolve(parse_path(v))); })),
+          custom({"weighted-input"}, text, "W,PATH", "An input whose counts are multiplied by W",
+                 [](Settings& s, Value v) {
+                   s.weighted_inputs.emplace_back(parse_weighted_input(v)).recency = s.position;
+                 })),
+      repeatable(custom({"input-files", "f"}, file, "LIST",
+                        "A file with one PATH or W,PATH per line",
+                        [](Settings& s, Value v) {
+                          s.input_lists.push_back(s.resolve(parse_path(v)));
+                          s.list_positions.push_back(s.position);
+                        })),
       repeatable(custom({"source"}, text, "NAME=[W,]PATH",
                         "An input with a label, for the fairness figures",
-                        [](Settings& s, Value v) { s.source_inputs.push_back(parse_source(v)); })),
+                        [](Settings& s, Value v) {
+                          s.source_inputs.emplace_back(parse_source(v)).recency = s.position;
+                        })),
       word({"source-by"}, "REGEX", "Label each file by the first group in its path",
            SETTING(job.selection.source_by)),
       repeatable(
@@ -123,6 +130,11 @@ std::vector<Option> context_options() {
 
 std::vector<Option> pass_options() {
   return {
+      words({"redact"}, "REGEX",
+            "Remove every name that matches, as stored or demangled, from all that is written",
+            SETTING(job.passes.redact_patterns)),
+      paths({"redact-list"}, "FILE", "The same, for each line of the file",
+            SETTING(job.passes.redact_lists)),
       words({"function"}, "REGEX", "Keep only the functions that match",
             SETTING(job.passes.keep_patterns)),
       words({"no-function"}, "REGEX", "Drop the functions that match; wins over --function",
@@ -130,7 +142,7 @@ std::vector<Option> pass_options() {
       flag({"demangle"}, "Match patterns against readable C++ and Rust names",
            SETTING(job.passes.demangle)),
       custom({"filter-scope"}, text, "top|all",
-             "With all, --no-function also removes inlined copies and call targets",
+             "With all, --no-function redacts, and --function redacts every other name",
              [](Settings& s, Value v) {
                s.job.passes.drop_everywhere =
                    parse_choice<bool>(v, {{"top", false}, {"all", true}});
@@ -238,8 +250,11 @@ std::vector<Option> format_options() {
            SETTING(job.encoding.split_layout)),
       path({"prof-sym-list"}, "FILE", "Add one name per line to the symbol list",
            SETTING(job.encoding.symbols_file)),
-      action({"keep-vtable-symbols", "extbinary-write-vtable-type-prof"},
-             "Keep vtable names and counts, which profmill always does", [](Settings&) {}),
+      Option{.names = {"keep-vtable-symbols", "extbinary-write-vtable-type-prof"},
+             .type = boolean,
+             .help = "Keep vtable names and counts, as is the default; =false drops them",
+             .apply = [](Settings& s, Value v) { s.job.passes.drop_vtables = !parse_bool(v); },
+             .implied_value = "true"},
   };
 }
 
@@ -288,7 +303,24 @@ std::vector<Option> diff_options() {
       number({"topn"}, 0, "List N functions of each kind (10; all in JSON)", SETTING(show.top)),
       flag({"match-renamed"}, "Give older spellings of a name the new profile's first",
            SETTING(job.merging.match_renamed)),
-      flag({"demangle"}, "List readable C++ and Rust names", SETTING(show.demangle)),
+      flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
+      flag({"cs"}, "Compare the context-sensitive records of IR instrumentation",
+           SETTING(diff.context_sensitive)),
+      words({"function"}, "TEXT", "Also compare each function whose name contains TEXT by itself",
+            SETTING(diff.functions)),
+      number({"value-cutoff"}, 0, "The same for those with a new count of N or more",
+             SETTING(diff.value_cutoff)),
+      number({"similarity-cutoff"}, 0,
+             "The same for sampled functions whose similarity is below N millionths",
+             SETTING(diff.similarity_cutoff)),
+  };
+}
+
+std::vector<Option> check_options() {
+  return {
+      words({"absent"}, "REGEX", "Refuse a file with a name that matches, as stored or demangled",
+            SETTING(absent_patterns)),
+      paths({"absent-list"}, "FILE", "The same, for each line of the file", SETTING(absent_lists)),
   };
 }
 
@@ -345,9 +377,10 @@ std::vector<Option> hotspot_options() {
 std::vector<Option> cfg_options() {
   return {
       path({"cfg"}, "FILE", "The graphs that dex2oat dumped (required)", SETTING(recordings.cfg)),
-      words({"perf-data"}, "RECORDING...",
-            "The recordings (required); only .odex samples count, unless --dso is given",
-            SETTING(operands)),
+      repeatable(
+          custom({"perf-data"}, text, "RECORDING...",
+                 "The recordings (required); only .odex samples count, unless --dso is given",
+                 [](Settings& s, Value v) { s.add_operand(std::string(v)); })),
       path({"output-file", "output", "o"}, "FILE", "Default: the CFG's name with -annotated",
            SETTING(job.output)),
       word({"primary-event"}, "EVENT", "The event that decides how hot a block is (cpu-cycles)",
@@ -400,6 +433,7 @@ const std::vector<OptionGroup>& option_groups() {
       {"Samples", command::recordings, recording_options()},
       {"Output", command::hotspots, hotspot_options()},
       {"Choosing files, and bad ones", command::jobs | command::recordings, selection_options()},
+      {"What to check", command::check, check_options()},
       {"What to show", command::show, show_options()},
       {"What to compare", command::diff, diff_options()},
       {"Output", command::show | command::diff, listing_options()},

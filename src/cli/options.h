@@ -25,6 +25,7 @@ inline constexpr Commands diff = 1U << 6;
 inline constexpr Commands hotspots = 1U << 7;
 inline constexpr Commands annotate_cfg = 1U << 8;
 inline constexpr Commands manual = 1U << 9;
+inline constexpr Commands check = 1U << 10;
 inline constexpr Commands recordings = hotspots | annotate_cfg;
 inline constexpr Commands jobs = merge | batch;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;

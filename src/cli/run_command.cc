@@ -24,6 +24,7 @@ JobRequest request_in_file(const NamedJob& job, bool is_selected) try {
   Settings settings = job.settings;
   // A list may be a pipe, which a job that does not run must leave unread.
   if (!is_selected) {
+    // Its inputs are only planned, so it does not matter which positions those that stay get.
     std::erase_if(settings.input_lists, [](const std::string& list) {
       return io::PlaceFinder().find(list).type != io::Place::Type::file;
     });

@@ -1,6 +1,7 @@
 #include "cli/run_jobs.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -14,17 +15,27 @@
 namespace profmill::cli {
 namespace {
 
+bool is_redaction_pattern(std::string_view option, const Passes& passes) {
+  return option == "redact" ||
+         (passes.drop_everywhere && (option == "function" || option == "no-function"));
+}
+
 Exit print_plan(const Outcome& outcome, const Settings& settings) {
   // A job that could not be planned has nothing to list.
   if (outcome.ledger.inputs.empty() ||
       (outcome.outputs && outcome.ledger.status != Ledger::Status::done))
     return conclude(outcome, settings);
   std::string text = outcome.outputs ? "batch" : "merge";
+  std::map<const Option*, size_t> uses;
   for (const auto& [option, value] : settings.given) {
     if (option->names.front() == std::string_view("dry-run")) continue;
     const bool plain_flag = option->value.empty() && value == "true";
-    text += fmt::format(" {}{}{}", dashed(option->names.front()), plain_flag ? "" : "=",
-                        plain_flag ? "" : printable(value));
+    text += " " + dashed(option->names.front());
+    if (is_redaction_pattern(option->names.front(), settings.job.passes)) {
+      text += fmt::format("=(pattern {})", ++uses[option]);
+    } else if (!plain_flag) {
+      text += "=" + printable(value);
+    }
   }
   print(fmt::format("{}\n{}", text, report::plan_listing(outcome)));
   log_warnings(outcome.ledger.warnings);

@@ -8,6 +8,7 @@
 #include "profmill/job.h"
 #include "report/hotspots.h"
 #include "report/show.h"
+#include "runtime/diff.h"
 
 namespace profmill::cli {
 
@@ -30,10 +31,18 @@ struct Settings {
   std::vector<Input> weighted_inputs;
   std::vector<std::string> input_lists;
   std::vector<Input> source_inputs;
+  /// Where the value that is being applied stands on the command line or in the job file. Each
+  /// input takes this as its `recency`; the two lists here have it for operands and list files.
+  uint64_t position = 0;
+  std::vector<uint64_t> operand_positions;
+  std::vector<uint64_t> list_positions;
 
   std::vector<std::string> reports;
   report::ShowOptions show;
+  DiffOptions diff;
   RecordingSettings recordings;
+  std::vector<std::string> absent_patterns;
+  std::vector<std::string> absent_lists;
 
   /// Of the two script commands.
   std::string script_input = "-";
@@ -56,6 +65,10 @@ struct Settings {
   /// What relative paths start from, if not the current folder.
   std::filesystem::path base;
 
+  void add_operand(std::string operand) {
+    operands.push_back(std::move(operand));
+    operand_positions.push_back(position);
+  }
   Batch& batch() { return job.batch ? *job.batch : job.batch.emplace(); }
   std::string resolve(const std::string& path) const {
     return path == "-" ? path : (base / path).native();

@@ -142,14 +142,15 @@ void Accumulator::fold(Part& part, size_t shard) {
     const uint64_t conflicts = account.incidents.conflicts.records;
     const RecordView record = part[place];
     const Measure given = measure_of(record);
-    if (!merger.add(*slot.function, record, given, origin.weight)) continue;
+    const bool is_added = merger.add(*slot.function, record, given, origin.weight);
     if (part.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
       slot.idle = part.outline(place);
       slot.idle_source = origin.source;
     }
     if (!origin.source) continue;
-    account.credit({*origin.source, saturate(Uint128{given.samples} * origin.weight),
-                    saturate(Uint128{given.calls} * origin.weight)});
+    const Contribution weighted{*origin.source, saturate(Uint128{given.samples} * origin.weight),
+                                saturate(Uint128{given.calls} * origin.weight)};
+    is_added ? account.credit(weighted) : account.reject(weighted);
   }
 }
 

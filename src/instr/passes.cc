@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "instr/record_merger.h"
 #include "profile/renamed.h"
@@ -11,27 +10,8 @@
 namespace profmill::instr {
 namespace {
 
-/// Calls `edit(targets)` on a copy of each call site, which then takes its place.
-template <class Edit>
-void edit_call_sites(Profile& profile, const Edit& edit) {
-  for_each_item(profile.functions, [&](Function& function) {
-    for (Record& record : function.records) {
-      if (record.site_counts[call_target] == 0 || record.values.empty()) continue;
-      std::vector<uint32_t> sizes;
-      std::vector<ValueCount> values;
-      record.for_each_site([&](ValueKind kind, std::span<const ValueCount> site) {
-        std::vector<ValueCount> copy(site.begin(), site.end());
-        if (kind == call_target) edit(copy);
-        sizes.push_back(static_cast<uint32_t>(copy.size()));
-        values.insert(values.end(), copy.begin(), copy.end());
-      });
-      record.site_sizes = std::move(sizes);
-      record.values = std::move(values);
-    }
-  });
-}
-
-/// Adds up the targets that have become equal. Unknown ones stay apart.
+/// Adds up the targets that have become equal; unknown ones stay apart. Ties go by the new hashes,
+/// so that the old names leave no trace in the order.
 void combine_targets(std::vector<ValueCount>& targets) {
   for (auto target = targets.begin(); target != targets.end();) {
     const auto first = std::ranges::find(targets, target->value, &ValueCount::value);
@@ -42,7 +22,9 @@ void combine_targets(std::vector<ValueCount>& targets) {
       target = targets.erase(target);
     }
   }
-  std::ranges::stable_sort(targets, std::greater(), &ValueCount::count);
+  std::ranges::stable_sort(targets, {}, [](const ValueCount& target) {
+    return std::pair(max_count - target.count, target.value);
+  });
 }
 
 bool can_be_added(const Function& a, const Function& b) {
@@ -54,25 +36,34 @@ bool can_be_added(const Function& a, const Function& b) {
 
 }  // namespace
 
-void filter_functions(Profile& profile, const NameFilter& filter, bool everywhere) {
-  const NameTable& names = *profile.names;
-  if (everywhere) {
-    std::unordered_set<uint64_t> excluded;
-    for (const Function& function : profile.functions) {
-      if (filter.excludes(filter.spell(names.text(function.name)), false))
-        excluded.insert(names.md5(function.name));
-    }
-    edit_call_sites(profile, [&](std::vector<ValueCount>& targets) {
-      // A target without a record is only a hash, which a whole name can still match.
-      std::erase_if(targets, [&](const ValueCount& target) {
-        return excluded.contains(target.value) ||
-               filter.excludes(std::to_string(target.value), true);
+void edit_targets(Profile& profile,
+                  const std::function<void(ValueKind, std::vector<ValueCount>&)>& edit) {
+  for_each_item(profile.functions, [&](Function& function) {
+    for (Record& record : function.records) {
+      if (record.values.empty() ||
+          record.site_counts[call_target] + record.site_counts[vtable] == 0)
+        continue;
+      std::vector<uint32_t> sizes;
+      std::vector<ValueCount> values;
+      record.for_each_site([&](ValueKind kind, std::span<const ValueCount> site) {
+        std::vector<ValueCount> copy(site.begin(), site.end());
+        if (kind != memory_size) edit(kind, copy);
+        sizes.push_back(static_cast<uint32_t>(copy.size()));
+        values.insert(values.end(), copy.begin(), copy.end());
       });
-    });
-  }
-  parallel_erase_if(profile.functions, [&](const Function& function) {
-    return !filter.keeps(filter.spell(names.text(function.name)), false);
+      record.site_sizes = std::move(sizes);
+      record.values = std::move(values);
+    }
   });
+}
+
+std::set<uint32_t> filter_functions(Profile& profile, const NameFilter& filter) {
+  NameFilter::Choice choice = filter.choose(profile.functions.size(), [&](size_t i) {
+    return NameFilter::Spellings{.named =
+                                     filter.spell(profile.names->text(profile.functions[i].name))};
+  });
+  erase_marked(profile.functions, choice.dropped);
+  return std::move(choice.matched);
 }
 
 void drop_unused(Profile& profile) {
@@ -86,25 +77,31 @@ void drop_unused(Profile& profile) {
 }
 
 void limit_call_targets(Profile& profile, size_t most) {
-  edit_call_sites(profile, [&](std::vector<ValueCount>& targets) {
-    targets.resize(std::min(targets.size(), most));
+  edit_targets(profile, [&](ValueKind kind, std::vector<ValueCount>& targets) {
+    if (kind == call_target) targets.resize(std::min(targets.size(), most));
   });
 }
 
 void rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   std::unordered_map<uint64_t, uint64_t> new_hashes;
-  for (Function& function : profile.functions) {
-    const NameId old_name = std::exchange(function.name, new_name(function.name));
-    if (old_name != function.name)
-      new_hashes[profile.names->md5(old_name)] = profile.names->md5(function.name);
-  }
+  const auto renamed_from = [&](NameId old_name) {
+    const NameId name = new_name(old_name);
+    if (name != old_name) new_hashes[profile.names->md5(old_name)] = profile.names->md5(name);
+    return name;
+  };
+  for (Function& function : profile.functions) function.name = renamed_from(function.name);
+  std::set<NameId>& vtables = profile.properties.vtable_names;
+  for (const NameId name : std::exchange(vtables, {})) vtables.insert(renamed_from(name));
   if (new_hashes.empty()) return;
-  edit_call_sites(profile, [&](std::vector<ValueCount>& targets) {
+  edit_targets(profile, [&](ValueKind, std::vector<ValueCount>& targets) {
+    bool has_changed = false;
     for (ValueCount& target : targets) {
-      if (const auto renamed = new_hashes.find(target.value); renamed != new_hashes.end())
-        target.value = renamed->second;
+      const auto renamed = new_hashes.find(target.value);
+      if (renamed == new_hashes.end()) continue;
+      target.value = renamed->second;
+      has_changed = true;
     }
-    combine_targets(targets);
+    if (has_changed) combine_targets(targets);
   });
   join_sources(profile);
 }
@@ -123,6 +120,7 @@ Renamed respell(Profile& profile, std::vector<NameId> latest) {
 
 void scale_counts(Function& function, const Scale& scale) {
   bool& saturated = function.account.incidents.saturated;
+  function.account.scale_losses(scale);
   for (Record& record : function.records) {
     if (record.is_pseudo()) continue;
     for (uint64_t& counter : record.counters)

@@ -12,8 +12,12 @@
 
 namespace profmill::instr {
 
-/// With `everywhere`, also removes the calls to the functions that `filter` excludes.
-void filter_functions(Profile& profile, const NameFilter& filter, bool everywhere);
+/// Calls `edit` on a copy of each site of call targets or vtables, which then takes its place.
+void edit_targets(Profile& profile,
+                  const std::function<void(ValueKind, std::vector<ValueCount>&)>& edit);
+
+/// Drops the functions that `filter` does not keep, and returns the patterns that matched.
+std::set<uint32_t> filter_functions(Profile& profile, const NameFilter& filter);
 
 /// Drops the functions that have only zero counters and zero bitmaps.
 void drop_unused(Profile& profile);
@@ -21,7 +25,8 @@ void drop_unused(Profile& profile);
 /// Keeps the `most` hottest targets of each call site. The sites stay: the compiler counts them.
 void limit_call_targets(Profile& profile, size_t most);
 
-/// Renames functions, and the calls to them, and merges what then coincides.
+/// Renames functions and vtables, and the values that stand for them, and merges what then
+/// coincides.
 void rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// Gives each name the spelling that it has among the `latest`. A function whose counters would not

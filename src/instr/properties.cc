@@ -2,9 +2,21 @@
 
 #include <bit>
 
+#include "util/demangle.h"
 #include "util/fail.h"
 
 namespace profmill::instr {
+namespace {
+
+/// The older mangling ends in `17h`, sixteen digits and `E`.
+bool is_rust(std::string_view name) {
+  constexpr size_t ending = 20;
+  name.remove_prefix(file_prefix_of(name).size());
+  return name.starts_with("_R") || (name.starts_with("_ZN") && name.size() > ending &&
+                                    name.substr(name.size() - ending).starts_with("17h"));
+}
+
+}  // namespace
 
 void Properties::require_mixable(const std::string& own_name, const Properties& other,
                                  const std::string& other_name) const {
@@ -31,14 +43,41 @@ void Properties::join(const Properties& other) {
   stated_versions.insert(other.stated_versions.begin(), other.stated_versions.end());
   has_unstated_version |= other.has_unstated_version;
   has_wide_hashes |= other.has_wide_hashes;
+  has_wide_rust_hashes |= other.has_wide_rust_hashes;
+  has_narrow_hashes |= other.has_narrow_hashes;
+  has_cleared_hashes |= other.has_cleared_hashes;
   binary_ids.insert(other.binary_ids.begin(), other.binary_ids.end());
   vtable_names.insert(other.vtable_names.begin(), other.vtable_names.end());
 }
 
+void Properties::note_hash(uint64_t hash, std::string_view name) {
+  if (has_wide_hashes) return;
+  const bool is_wide = hash >> 60 != 0;
+  if (is_rust(name)) {
+    has_wide_rust_hashes |= is_wide;
+    return;
+  }
+  has_wide_hashes |= is_wide;
+  has_narrow_hashes = true;
+  // A small function's hash is ten codes of six bits, each below 32, in every release. A large
+  // one's is an MD5 hash.
+  constexpr uint64_t top_bit_of_each_code = 0x0820'8208'2082'0820;
+  has_cleared_hashes |= (hash & top_bit_of_each_code) != 0;
+}
+
+void Properties::end_hashes() {
+  if (has_wide_hashes) has_narrow_hashes = has_cleared_hashes = false;
+}
+
 std::set<unsigned> Properties::suggested_versions() const {
   std::set<unsigned> versions = stated_versions;
-  if (has_unstated_version || versions.empty())
-    versions.insert(has(flag::ir) || has_wide_hashes ? 12 : 13);
+  if (!has_unstated_version && !versions.empty()) return versions;
+  if (has(flag::ir) || has_wide_hashes) versions.insert(12);
+  if (!has(flag::ir) && (has_cleared_hashes || (has_narrow_hashes && !has_wide_hashes)))
+    versions.insert(13);
+  // Rust's MC/DC data needs 12 or more.
+  if (has_wide_rust_hashes && (versions.empty() || *versions.rbegin() < 12)) versions.insert(12);
+  if (versions.empty()) versions.insert(13);
   return versions;
 }
 

@@ -38,11 +38,18 @@ struct Properties {
   std::string file_format;
   unsigned file_version = 0;
 
-  /// The indexed versions that the inputs call for. Raw version 10 and text do not say, and then
-  /// their hashes decide: only the newest Clang clears the top four bits.
+  /// The indexed versions that the inputs call for. Raw version 10 and text do not say. For
+  /// front-end data their hashes then decide: only Clang 22 and later clear the top four bits.
   std::set<unsigned> stated_versions;
   bool has_unstated_version = false;
+  /// Some function has such bits, apart from Rust's. Those are for coverage, which any version
+  /// serves.
   bool has_wide_hashes = false;
+  bool has_wide_rust_hashes = false;
+  /// Some input has functions of Clang and no such bits; and some such input would surely have had
+  /// them before Clang 22.
+  bool has_narrow_hashes = false;
+  bool has_cleared_hashes = false;
 
   std::set<std::string> binary_ids;
   std::set<NameId> vtable_names;
@@ -53,6 +60,10 @@ struct Properties {
   void require_mixable(const std::string& own_name, const Properties& other,
                        const std::string& other_name) const;
   void join(const Properties& other);
+
+  /// A reader calls the first for each record of an input without a version, and then the second.
+  void note_hash(uint64_t hash, std::string_view name);
+  void end_hashes();
 
   /// Each version that some input calls for.
   std::set<unsigned> suggested_versions() const;

@@ -13,6 +13,6 @@ bool is_instr_profile(std::string_view start);
 
 /// Reads a whole text, indexed or raw profile. Throws Error, with the place and cause but without
 /// the path, if any part of it is bad.
-Dump read_dump(io::InputStream& stream, NameTable& names, RawNameCache& cache);
+Dump read_dump(io::InputStream& stream, NameTable& names, RawNameCache& cache, Warnings& warnings);
 
 }  // namespace profmill::instr

@@ -96,10 +96,20 @@ bool RecordMerger::add(Function& function, const RecordView& record, const Measu
 
 void RecordMerger::add(Function& function, const Function& from) {
   function.account.incidents.add(from.account.incidents);
-  bool any_added = false;
-  for (const Record& record : from.records)
-    any_added |= add(function, view_of(record), measure_of(view_of(record)), 1);
-  if (any_added) function.account.absorb(from.account);
+  size_t left_out = 0;
+  Measure lost;
+  for (const Record& record : from.records) {
+    const Measure measure = measure_of(view_of(record));
+    if (add(function, view_of(record), measure, 1)) continue;
+    ++left_out;
+    lost = {.samples = saturating_add(lost.samples, measure.samples),
+            .calls = saturating_add(lost.calls, measure.calls)};
+  }
+  if (left_out == 0) return function.account.absorb(from.account);
+  if (left_out == from.records.size()) return function.account.reject(from.account);
+  Account rest = from.account;
+  rest.drop(lost);
+  function.account.absorb(rest);
 }
 
 Record RecordMerger::copy_of(const RecordView& record, uint64_t weight, Incidents& incidents) {

@@ -4,6 +4,7 @@
 
 #include "instr/formats/indexed.h"
 #include "instr/formats/text.h"
+#include "instr/names.h"
 #include "util/fail.h"
 #include "util/strings.h"
 

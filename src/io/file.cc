@@ -111,10 +111,13 @@ std::vector<ListLine> read_list(const std::string& path) try {
   const Buffer bytes = open_file(path).take_all();
   std::string_view text = bytes.view();
   refuse_utf16(text);
-  consume(text, byte_order_mark);
   std::vector<ListLine> lines;
   for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = trim(take_until(text, "\n"));
+    // Each of several lists that were joined may start with the mark.
+    consume(text, byte_order_mark);
+    const std::string_view line =
+        trim(take_while(text, [](char c) { return c != '\n' && c != '\r'; }));
+    if (!consume(text, "\r\n") && !text.empty()) text.remove_prefix(1);
     if (line.find('\0') != std::string_view::npos) fail("line {}: a NUL byte in text", number);
     if (!line.empty() && !line.starts_with('#')) lines.push_back({number, std::string(line)});
   }

@@ -28,6 +28,18 @@ void apportion(Contributions& contributions, uint64_t Contribution::* field, uin
   }
 }
 
+/// Keeps the list sorted by source.
+template <class List>
+void add_to(List& list, const Contribution& given) {
+  const auto place = std::ranges::lower_bound(list, given.source, {}, &Contribution::source);
+  if (place != list.end() && place->source == given.source) {
+    place->samples = saturating_add(place->samples, given.samples);
+    place->calls = saturating_add(place->calls, given.calls);
+  } else {
+    list.insert(place, given);
+  }
+}
+
 }  // namespace
 
 void Incidents::add_conflict(uint64_t samples) {
@@ -36,29 +48,74 @@ void Incidents::add_conflict(uint64_t samples) {
 
 void Account::open(const Origin& origin, const Measure& given) {
   first_input = origin.position;
-  if (origin.source) contributions.push_back({*origin.source, given.samples, given.calls});
+  if (!origin.source) return;
+  contributions.push_back({*origin.source, without_unbacked(given).samples, given.calls});
+  // An input can conflict with itself.
+  if (incidents.conflicts.samples > 0)
+    dropped.push_back({*origin.source, incidents.conflicts.samples});
 }
 
 void Account::credit(const Contribution& given) {
-  const auto place =
-      std::ranges::lower_bound(contributions, given.source, {}, &Contribution::source);
-  if (place != contributions.end() && place->source == given.source) {
-    place->samples = saturating_add(place->samples, given.samples);
-    place->calls = saturating_add(place->calls, given.calls);
-  } else {
-    contributions.insert(place, given);
-  }
+  add_to(contributions, given);
 }
 
 void Account::absorb(const Account& other) {
   rank = std::min(rank, other.rank);
+  unbacked = saturating_add(unbacked, other.unbacked);
   for (const Contribution& given : other.contributions) credit(given);
+  for (const Contribution& lost : other.dropped) add_to(dropped, lost);
+}
+
+void Account::reject(const Account& other) {
+  for (const Contribution& given : other.contributions) reject(given);
+  for (const Contribution& lost : other.dropped) reject(lost);
+}
+
+void Account::reject(const Contribution& given) {
+  add_to(dropped, given);
+}
+
+void Account::drop(const Measure& lost) {
+  Contributions parts = contributions;
+  apportion(parts, &Contribution::samples,
+            std::min(lost.samples, saturate(sum_of(parts, &Contribution::samples))),
+            &Contribution::samples);
+  apportion(parts, &Contribution::calls,
+            std::min(lost.calls, saturate(sum_of(parts, &Contribution::calls))),
+            &Contribution::calls);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    contributions[i].samples -= std::min(contributions[i].samples, parts[i].samples);
+    contributions[i].calls -= std::min(contributions[i].calls, parts[i].calls);
+    add_to(dropped, parts[i]);
+  }
+}
+
+void Account::drop_inlinees(uint64_t samples, uint64_t total) {
+  samples = std::min(samples, without_unbacked({.samples = total}).samples);
+  unbacked += samples;
+  drop({.samples = samples});
+}
+
+Account Account::before_conflicts() const {
+  Account given{.contributions = contributions, .measure = measure};
+  for (const Contribution& lost : dropped) given.credit(lost);
+  Contribution all_lost{.samples = dropped.empty() ? incidents.conflicts.samples : 0};
+  for (const Contribution& lost : dropped)
+    all_lost = {0, saturating_add(all_lost.samples, lost.samples),
+                saturating_add(all_lost.calls, lost.calls)};
+  given.measure.samples = saturating_add(measure.samples, all_lost.samples);
+  given.measure.calls = saturating_add(measure.calls, all_lost.calls);
+  return given;
 }
 
 void Account::renumber(uint32_t inputs_before, std::span<const uint32_t> new_sources) {
   first_input += inputs_before;
-  for (Contribution& given : contributions) given.source = new_sources[given.source];
-  std::ranges::sort(contributions, {}, &Contribution::source);
+  const auto renumber_list = [&](auto& list) {
+    for (Contribution& given : list) given.source = new_sources[given.source];
+    std::ranges::sort(list, {}, &Contribution::source);
+  };
+  renumber_list(contributions);
+  renumber_list(dropped);
 }
 
 void Account::settle(const Measure& now) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "profmill/ledger.h"
 #include "util/counts.h"
@@ -63,6 +65,11 @@ struct Account {
 
   /// By rising source.
   Contributions contributions;
+  /// What conflicts have taken from each source, and is in no contribution. Nearly always empty.
+  std::vector<Contribution> dropped;
+  /// When a conflict drops an inlinee, its samples stay in the stored total, as in LLVM. This is
+  /// their sum, which the ledger does not count as kept.
+  uint64_t unbacked = 0;
   /// As of the last `settle`. Until the first, it may be wrong unless `is_measured`, though `calls`
   /// is kept up for the contributions.
   Measure measure;
@@ -87,6 +94,35 @@ struct Account {
 
   /// Call when another function's counts are added to this one's.
   void absorb(const Account& other);
+
+  /// Call instead when a conflict leaves all of the other function out.
+  void reject(const Account& other);
+  void reject(const Contribution& given);
+
+  /// Call when a conflict leaves out a part of this function. Its sources share the loss.
+  void drop(const Measure& lost);
+
+  /// The same for inlinees of a function with this stored total.
+  void drop_inlinees(uint64_t samples, uint64_t total);
+
+  Measure without_unbacked(Measure stored) const {
+    stored.samples -= std::min(unbacked, stored.samples);
+    return stored;
+  }
+
+  /// Call when the function's counts are scaled by `new_count(count, saturated)`.
+  template <class NewCount>
+  void scale_losses(const NewCount& new_count) {
+    if (incidents.conflicts.records == 0) return;
+    bool ignored = false;
+    unbacked = new_count(unbacked, ignored);
+    incidents.conflicts.samples = new_count(incidents.conflicts.samples, ignored);
+    for (Contribution& lost : dropped)
+      lost = {lost.source, new_count(lost.samples, ignored), new_count(lost.calls, ignored)};
+  }
+
+  /// The account as it would be if conflicts had dropped nothing. Call on a settled one.
+  Account before_conflicts() const;
 
   /// For a sum that becomes part of a larger one, with other numbers for its inputs and sources.
   void renumber(uint32_t inputs_before, std::span<const uint32_t> new_sources);

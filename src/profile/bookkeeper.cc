@@ -1,10 +1,12 @@
 #include "profile/bookkeeper.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "profile/figures.h"
 #include "util/counts.h"
 #include "util/demangle.h"
 #include "util/parallel.h"
@@ -14,37 +16,18 @@ namespace profmill {
 namespace {
 
 void add(Change& change, uint64_t amount) {
-  change.after = saturating_add(change.after, amount);
+  if (amount > max_count - change.after) [[unlikely]] {
+    change = Change::of(change.exact_before(), change.exact_after() + amount);
+  } else {
+    change.after += amount;
+  }
 }
 
 /// Calls `visit` on each figure of the ledger that passes change.
 template <class Visit>
 void for_each_figure(Ledger& ledger, const Visit& visit) {
-  for (Change* change : {&ledger.functions, &ledger.samples, &ledger.call_targets, &ledger.calls,
-                         &ledger.shared_functions})
-    visit(*change);
-  for (SourceRecord& source : ledger.sources) {
-    for (Change* change :
-         {&source.functions, &source.exclusive_functions, &source.samples, &source.calls})
-      visit(*change);
-  }
-}
-
-/// Sets one side of a step to the ledger's present figures.
-void copy_figures(const Ledger& ledger, Step& step, uint64_t Change::* side) {
-  step.functions.*side = ledger.functions.after;
-  step.samples.*side = ledger.samples.after;
-  step.call_targets.*side = ledger.call_targets.after;
-  step.calls.*side = ledger.calls.after;
-  step.sources.resize(ledger.sources.size());
-  for (size_t i = 0; const SourceRecord& source : ledger.sources) {
-    SourceRecord& in_step = step.sources[i++];
-    in_step.name = source.name;
-    in_step.functions.*side = source.functions.after;
-    in_step.exclusive_functions.*side = source.exclusive_functions.after;
-    in_step.samples.*side = source.samples.after;
-    in_step.calls.*side = source.calls.after;
-  }
+  pair_all_figures(ledger, ledger, [&](Change& change, const Change&) { visit(change); });
+  visit(ledger.shared_functions);
 }
 
 }  // namespace
@@ -57,13 +40,22 @@ Bookkeeper::Bookkeeper(Ledger& ledger, const NameTable& names, std::vector<Label
     roster_[rank] = {std::move(labels[rank]), accounts[rank]->measure.samples,
                      accounts[rank]->contributions};
   });
-  enter_figures(accounts);
-  for_each_figure(ledger_, [](Change& change) { change.before = change.after; });
+  Accounts as_given = accounts;
+  std::deque<Account> restored;
+  for (Account*& account : as_given) {
+    if (account->incidents.conflicts.records > 0)
+      account = &restored.emplace_back(account->before_conflicts());
+  }
+  enter_figures(as_given);
+  for_each_figure(ledger_, [](Change& change) {
+    change = Change::of(change.exact_after(), change.exact_after());
+  });
+  if (!restored.empty()) enter_step(conflicts_step, accounts);
 }
 
 void Bookkeeper::enter_figures(const Accounts& accounts) {
   collect_incidents(accounts);
-  for_each_figure(ledger_, [](Change& change) { change.after = 0; });
+  for_each_figure(ledger_, [](Change& change) { change = Change::of(change.exact_before(), 0); });
   ledger_.functions.after = accounts.size();
   for (const Account* account : accounts) {
     const uint64_t shared = account->contributions.size() > 1 ? 1 : 0;
@@ -97,10 +89,7 @@ void Bookkeeper::collect_incidents(const Accounts& accounts) {
 }
 
 void Bookkeeper::enter_step(std::string_view name, const Accounts& accounts) {
-  Step& step = ledger_.steps.emplace_back(Step{.name = std::string(name)});
-  copy_figures(ledger_, step, &Change::before);
-  enter_figures(accounts);
-  copy_figures(ledger_, step, &Change::after);
+  record_step(ledger_, name, [&] { enter_figures(accounts); });
   for (const Account* account : accounts) {
     if (account->rank != Account::unranked)
       roster_[account->rank].steps_survived = ledger_.steps.size();
@@ -122,34 +111,41 @@ Fate Bookkeeper::fate_of(size_t rank) const {
 }
 
 std::string Bookkeeper::example(uint32_t rank) const {
-  return rank == Account::unranked
-             ? ""
-             : fmt::format(" (the hottest is {})", quote(name_of(roster_[rank])));
+  if (rank == Account::unranked) return "";
+  const std::string name = name_of(roster_[rank]);
+  return fmt::format(" (the hottest is {})", has_stand_in(name) ? "redacted" : quote(name));
 }
 
-void Bookkeeper::close(size_t listed, const std::vector<Pattern>& explained) {
+void Bookkeeper::explain(const std::vector<Pattern>& patterns, const StandIns& stand_ins) {
+  std::vector<std::optional<Fate>> fates(patterns.empty() ? 0 : roster_.size());
+  for_each_index(fates.size(), 64, [&](size_t rank) {
+    const std::string concealed = name_of(roster_[rank]);
+    const std::optional<std::string> name = stand_ins.reveal(concealed);
+    if (!name) return;
+    const std::string readable = demangle_context(*name);
+    if (std::ranges::none_of(patterns, [&](const Pattern& pattern) {
+          return pattern.matches(*name) || pattern.matches(readable);
+        }))
+      return;
+    Fate& fate = fates[rank].emplace(fate_of(rank));
+    fate.name = *name;
+    fate.is_redacted = has_stand_in(concealed);
+  });
+  for (std::optional<Fate>& fate : fates) {
+    if (fate) ledger_.explained.push_back(*std::move(fate));
+  }
+}
+
+void Bookkeeper::close(size_t listed) {
   for (size_t rank = 0; rank < roster_.size() && ledger_.dropped.size() < listed; ++rank) {
-    if (roster_[rank].steps_survived == ledger_.steps.size()) continue;
+    if (roster_[rank].steps_survived == ledger_.steps.size() ||
+        has_stand_in(name_of(roster_[rank])))
+      continue;
     // With thousands of sources, the largest few say enough.
     constexpr size_t most_sources = 5;
     std::vector<SourceSamples>& sources = ledger_.dropped.emplace_back(fate_of(rank)).sources;
     std::ranges::stable_sort(sources, std::greater(), &SourceSamples::samples);
     sources.resize(std::min(sources.size(), most_sources));
-  }
-
-  std::vector<uint8_t> wanted(explained.empty() ? 0 : roster_.size());
-  for_each_index(wanted.size(), 64, [&](size_t rank) {
-    const std::string name = name_of(roster_[rank]);
-    const std::string readable = demangle_context(name);
-    wanted[rank] = std::ranges::any_of(explained,
-                                       [&](const Pattern& pattern) {
-                                         return pattern.matches(name) || pattern.matches(readable);
-                                       })
-                       ? 1
-                       : 0;
-  });
-  for (size_t rank = 0; rank < wanted.size(); ++rank) {
-    if (wanted[rank] != 0) ledger_.explained.push_back(fate_of(rank));
   }
 
   if (values_cut_ > 0) ledger_.warnings.push_back({Warning::Kind::values_cut, {values_cut_}});

@@ -9,6 +9,7 @@
 #include "profile/account.h"
 #include "profile/budget.h"
 #include "profile/label.h"
+#include "profile/stand_ins.h"
 #include "profmill/ledger.h"
 #include "util/name_table.h"
 #include "util/pattern.h"
@@ -18,7 +19,8 @@ namespace profmill {
 /// Keeps a ledger true to a profile of any kind while passes change it.
 class Bookkeeper {
  public:
-  /// Enters the figures before the first pass. `labels` has one for each account.
+  /// Enters what the inputs gave and, as a step, what conflicts have dropped. `labels` has one for
+  /// each account.
   Bookkeeper(Ledger& ledger, const NameTable& names, std::vector<Label> labels,
              const Accounts& accounts);
 
@@ -28,9 +30,12 @@ class Bookkeeper {
   /// Enters the overflows and conflicts that the accounts have noted since.
   void collect_incidents(const Accounts& accounts);
 
-  /// Enters the `listed` hottest dropped functions, the fates of those that match a pattern, and
-  /// one warning for each kind of incident. Call once, last.
-  void close(size_t listed, const std::vector<Pattern>& explained);
+  /// Enters the fates of the functions that match a pattern, redacted or not. Call after all steps.
+  void explain(const std::vector<Pattern>& patterns, const StandIns& stand_ins);
+
+  /// Enters the `listed` hottest dropped functions that are not redacted, and one warning for each
+  /// kind of incident. Call once, last.
+  void close(size_t listed);
 
   Ledger& ledger() { return ledger_; }
 

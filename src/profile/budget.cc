@@ -1,6 +1,7 @@
 #include "profile/budget.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <queue>
 
@@ -17,33 +18,47 @@ class Retention {
       : sources_(sources), kept_(sources.size()) {}
 
   void take(const Account& account) {
-    samples_ = saturating_add(samples_, account.measure.samples);
-    for (const Contribution& given : account.contributions)
-      kept_[given.source] = saturating_add(kept_[given.source], given.samples);
+    samples_ += account.measure.samples;
+    for (const Contribution& given : account.contributions) kept_[given.source] += given.samples;
   }
 
-  uint64_t samples() const { return samples_; }
-  Change of(size_t source) const { return {sources_[source].samples.before, kept_[source]}; }
+  Uint128 samples() const { return samples_; }
+  Change of(size_t source) const {
+    return Change::of(sources_[source].samples.exact_before(), kept_[source]);
+  }
 
+  /// Of the sources that a budget can help.
   double worst() const {
     double least = 1;
     for (size_t source = 0; source < kept_.size(); ++source)
-      least = std::min(least, of(source).retained());
+      least = std::fmin(least, of(source).retained());
+    return least;
+  }
+
+  /// As the report would give it, with the inputs that could not be used.
+  double worst_in_report() const {
+    double least = no_figure;
+    for (size_t source = 0; source < kept_.size(); ++source)
+      least = std::fmin(
+          least, SourceRecord{.samples = of(source), .inputs = sources_[source].inputs}.retained());
     return least;
   }
 
  private:
   const std::vector<SourceRecord>& sources_;
-  std::vector<uint64_t> kept_;
-  uint64_t samples_ = 0;
+  std::vector<Uint128> kept_;
+  Uint128 samples_ = 0;
 };
 
 struct Claim {
   Change samples;
   size_t source = 0;
 
-  /// Exact, and ties go to the earlier source.
+  /// Exact as long as the products fit, and ties go to the earlier source.
   bool operator>(const Claim& other) const {
+    if (samples.before_excess + other.samples.before_excess > 0)
+      return std::pair(samples.retained(), source) >
+             std::pair(other.samples.retained(), other.source);
     const Uint128 ours = Uint128{samples.after} * other.samples.before;
     const Uint128 theirs = Uint128{other.samples.after} * samples.before;
     return ours != theirs ? ours > theirs : source > other.source;
@@ -94,7 +109,7 @@ Order fair_order(const Accounts& accounts, const std::vector<SourceRecord>& sour
     while (!list.empty() && placed[list.back().function]) list.pop_back();
     if (list.empty()) continue;
     // A source also gains from the places of others, and then its claim is out of date.
-    if (samples.after == retention.of(source).after) {
+    if (samples.exact_after() == retention.of(source).exact_after()) {
       placed[order.emplace_back(list.back().function)] = true;
       retention.take(*accounts[order.back()]);
     }
@@ -133,15 +148,16 @@ Order spend_budget(const Accounts& accounts, const std::vector<SourceRecord>& so
                                                                                         : fairest;
 }
 
-std::vector<CurvePoint> budget_curve(const Accounts& accounts,
-                                     const std::vector<SourceRecord>& sources, const Order& order) {
+std::vector<CurvePoint> budget_curve(const Accounts& accounts, const Ledger& ledger,
+                                     const Order& order) {
   std::vector<CurvePoint> curve;
-  Retention retention(sources);
+  Retention retention(ledger.sources);
   for (size_t taken = 0, next_point = 1; const size_t function : order) {
     retention.take(*accounts[function]);
     ++taken;
     if (taken != next_point && taken != order.size()) continue;
-    curve.push_back({taken, retention.samples(), retention.worst()});
+    curve.push_back({taken, saturate(retention.samples()), retention.worst_in_report(),
+                     share_of(retention.samples(), ledger.samples.exact_before())});
     next_point += 1 + next_point / 5;
   }
   return curve;

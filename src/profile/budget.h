@@ -34,7 +34,7 @@ Order spend_budget(const Accounts& accounts, const std::vector<SourceRecord>& so
                    const std::function<size_t(const Order&)>& how_many);
 
 /// What each budget on a fixed, roughly logarithmic scale would keep.
-std::vector<CurvePoint> budget_curve(const Accounts& accounts,
-                                     const std::vector<SourceRecord>& sources, const Order& order);
+std::vector<CurvePoint> budget_curve(const Accounts& accounts, const Ledger& ledger,
+                                     const Order& order);
 
 }  // namespace profmill

@@ -21,6 +21,9 @@ struct FunctionPair {
   /// their shares of the function.
   uint64_t common_samples = 0;
   double distance = 0;
+  uint64_t largest_new_count = 0;
+  /// From 0 to 1, and set by `Comparison`: how alike its counts are spread, and its two shares.
+  double similarity = 0;
 
   /// Call once both sums are set. A count that one side lacks is 0 there.
   void add_counts(uint64_t old_count, uint64_t new_count);
@@ -30,13 +33,16 @@ struct Comparison {
   explicit Comparison(std::vector<FunctionPair> pairs);
 
   std::vector<FunctionPair> functions;
-  uint64_t old_samples = 0;
-  uint64_t new_samples = 0;
+  Uint128 old_samples = 0;
+  Uint128 new_samples = 0;
   /// From 0 to 1: how alike the samples are spread, over functions and within them. Scaling a
   /// profile does not change it.
   double similarity = 0;
   /// From 0 to 1: the sum of the smaller of each pair of counts, over the sum of the larger.
   double overlap = 0;
+  /// From 0 to 1: the sum, over functions, of the smaller of the two shares. Unlike `similarity`,
+  /// it falls far when other functions have become the hot ones.
+  double function_overlap = 0;
 };
 
 /// A function on both sides; null where a side lacks it.

@@ -1,8 +1,11 @@
 #include "profile/name_filter.h"
 
+#include <atomic>
+
 #include "util/demangle.h"
 #include "util/fail.h"
 #include "util/name_table.h"
+#include "util/parallel.h"
 #include "util/strings.h"
 
 namespace profmill {
@@ -23,7 +26,7 @@ std::optional<std::string> plain_name_of(std::string_view pattern) {
 
 /// Matches the name's hash as a whole frame of a context, keeping any anchors. A name that is all
 /// digits may also be the hash itself.
-std::optional<Pattern> hash_pattern_for(std::string_view pattern) {
+std::optional<std::string> hash_pattern_for(std::string_view pattern) {
   const bool literal = pattern.starts_with('?');
   const bool at_start = consume(pattern, "^");
   const bool at_end = !literal && pattern.ends_with('$') && !pattern.ends_with("\\$");
@@ -31,73 +34,80 @@ std::optional<Pattern> hash_pattern_for(std::string_view pattern) {
   const std::optional<std::string> name = literal ? std::string(pattern) : plain_name_of(pattern);
   if (!name) return std::nullopt;
   const std::string hash = std::to_string(md5_of(*name));
-  return Pattern(fmt::format("{}({}|{}){}", at_start ? "^" : "(^| )", hash,
-                             is_digits(*name) ? *name : hash, at_end ? "$" : "(:|$)"));
+  return fmt::format("{}({}|{}){}", at_start ? "^" : "(^| )", hash, is_digits(*name) ? *name : hash,
+                     at_end ? "$" : "(:|$)");
 }
 
 }  // namespace
 
-NameFilter::Rule::Rule(const std::string& source, bool is_exclusion)
-    : pattern(source), hash_pattern(hash_pattern_for(source)), drops(is_exclusion) {}
-
-bool NameFilter::Rule::matches(std::string_view spelling, bool hashed) const {
-  const bool match =
-      hashed ? hash_pattern && hash_pattern->matches(spelling) : pattern.matches(spelling);
-  if (match && !has_matched) has_matched = true;
-  return match;
-}
-
 NameFilter::NameFilter(const Passes& passes) : demangle_(passes.demangle) {
+  if (passes.drop_everywhere) return;
   // An empty pattern is off, as in llvm-profdata, so that a script can pass an unset variable.
-  for (const std::string& pattern : passes.keep_patterns) {
-    if (!pattern.empty()) rules_.emplace_back(pattern, false);
-  }
-  restricted_ = !rules_.empty();
-  for (const std::string& pattern : passes.drop_patterns) {
-    if (!pattern.empty()) rules_.emplace_back(pattern, true);
-  }
+  const auto is_on = [](const std::string& pattern) { return !pattern.empty(); };
+  std::ranges::copy_if(passes.keep_patterns, std::back_inserter(sources_), is_on);
+  keeping_ = sources_.size();
+  std::ranges::copy_if(passes.drop_patterns, std::back_inserter(sources_), is_on);
+  patterns_ = PatternSet(sources_);
 }
 
 std::string NameFilter::spell(std::string_view name) const {
   return demangle_ ? demangle(name) : std::string(name);
 }
 
-bool NameFilter::any_matches(bool drops, std::string_view spelling, bool hashed) const {
-  bool any = false;
-  for (const Rule& rule : rules_) any |= rule.drops == drops && rule.matches(spelling, hashed);
-  return any;
-}
-
-bool NameFilter::excludes(std::string_view spelling, bool hashed) const {
-  return any_matches(true, spelling, hashed);
-}
-
-bool NameFilter::keeps(std::string_view spelling, bool hashed) const {
-  const bool wanted = !restricted_ || any_matches(false, spelling, hashed);
-  return !excludes(spelling, hashed) && wanted;
-}
-
-void NameFilter::require_plain_names() const {
+const PatternSet& NameFilter::hash_patterns() const {
+  const std::scoped_lock lock(mutex_);
+  if (hash_patterns_) return *hash_patterns_;
   if (demangle_)
     fail<UsageError>(
         "--demangle cannot apply to MD5 hashes; give each function's whole mangled name");
-  for (const Rule& rule : rules_) {
-    if (rule.hash_pattern) continue;
-    fail<UsageError>(
-        "the pattern {} cannot match MD5 hashes, and an input has only hashed names; give each "
-        "function's whole name instead",
-        quote(rule.pattern.source()));
+  std::vector<std::string> for_hashes;
+  for (const std::string& source : sources_) {
+    std::optional<std::string> pattern = hash_pattern_for(source);
+    if (!pattern) {
+      fail<UsageError>(
+          "the pattern {} cannot match MD5 hashes, and an input has only hashed names; give each "
+          "function's whole name instead",
+          quote(source));
+    }
+    for_hashes.push_back(*std::move(pattern));
   }
+  return hash_patterns_.emplace(for_hashes);
 }
 
-Warnings NameFilter::unmatched_warnings() const {
+NameFilter::Choice NameFilter::choose(size_t functions,
+                                      const std::function<Spellings(size_t)>& spellings_of) const {
+  Choice choice{.dropped = std::vector<uint8_t>(functions)};
+  std::vector<std::atomic<bool>> has_matched(sources_.size());
+  for_each_range(functions, 64, [&](size_t begin, size_t end) {
+    const PatternSet* for_hashes = nullptr;
+    std::vector<uint32_t> matches;
+    for (size_t i = begin; i < end; ++i, matches.clear()) {
+      const auto [named, hashed] = spellings_of(i);
+      if (named) patterns_.find(*named, matches);
+      if (hashed && for_hashes == nullptr) for_hashes = &hash_patterns();
+      if (hashed) for_hashes->find(*hashed, matches);
+      bool is_dropped = keeping_ > 0 && matches.empty();
+      for (const uint32_t pattern : matches) {
+        is_dropped |= pattern >= keeping_;
+        if (!has_matched[pattern]) has_matched[pattern] = true;
+      }
+      choice.dropped[i] = is_dropped ? 1 : 0;
+    }
+  });
+  for (uint32_t pattern = 0; pattern < has_matched.size(); ++pattern) {
+    if (has_matched[pattern]) choice.matched.insert(pattern);
+  }
+  return choice;
+}
+
+Warnings NameFilter::unmatched_warnings(const std::set<uint32_t>& matched) const {
   Warnings warnings;
-  for (const Rule& rule : rules_) {
-    if (rule.has_matched) continue;
+  for (uint32_t pattern = 0; pattern < sources_.size(); ++pattern) {
+    if (matched.contains(pattern)) continue;
     warnings.push_back({Warning::Kind::matched_nothing,
                         {},
-                        fmt::format("--{}function {} matched nothing", rule.drops ? "no-" : "",
-                                    quote(rule.pattern.source()))});
+                        fmt::format("--{}function {} matched nothing",
+                                    pattern < keeping_ ? "" : "no-", quote(sources_[pattern]))});
   }
   return warnings;
 }

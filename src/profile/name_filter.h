@@ -1,8 +1,10 @@
 #pragma once
 
-#include <atomic>
-#include <deque>
+#include <cstdint>
+#include <functional>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,45 +15,48 @@
 
 namespace profmill {
 
-/// Decides by name what `--function` and `--no-function` keep. Thread-safe.
+/// Decides which top-level functions `--function` and `--no-function` keep. Thread-safe.
 class NameFilter {
  public:
-  /// Throws UsageError for a pattern that is not valid.
+  /// A function's name or context. In a merge of named and hashed inputs it may have both.
+  struct Spellings {
+    std::optional<std::string> named;
+    /// With each name as its MD5 hash in decimal.
+    std::optional<std::string> hashed;
+  };
+
+  struct Choice {
+    /// For each function, not 0 if it goes.
+    std::vector<uint8_t> dropped;
+    /// See `Ledger::matched_filters`.
+    std::set<uint32_t> matched;
+  };
+
+  /// It is empty if the patterns are to redact. Throws UsageError for one that is not valid.
   explicit NameFilter(const Passes& passes);
 
-  bool empty() const { return rules_.empty(); }
+  bool empty() const { return sources_.empty(); }
 
   /// A name as the patterns are to see it: readable, if that was asked for.
   std::string spell(std::string_view name) const;
 
-  /// With `hashed`, the names in `spelling` are MD5 hashes in decimal.
-  bool keeps(std::string_view spelling, bool hashed) const;
-  bool excludes(std::string_view spelling, bool hashed) const;
+  /// Throws UsageError for a hashed function, unless every pattern is a plain name, which is all
+  /// that a hash can match.
+  Choice choose(size_t functions, const std::function<Spellings(size_t)>& spellings_of) const;
 
-  /// Throws UsageError unless every pattern is a plain name, which is all that a hash can match.
-  void require_plain_names() const;
-
-  /// One warning for each pattern that has matched nothing so far.
-  Warnings unmatched_warnings() const;
+  /// One warning for each of the other patterns.
+  Warnings unmatched_warnings(const std::set<uint32_t>& matched) const;
 
  private:
-  struct Rule {
-    Rule(const std::string& source, bool is_exclusion);
-    bool matches(std::string_view spelling, bool hashed) const;
+  const PatternSet& hash_patterns() const;
 
-    Pattern pattern;
-    /// The same for hashes, if the pattern is a plain name.
-    std::optional<Pattern> hash_pattern;
-    bool drops;
-    mutable std::atomic<bool> has_matched = false;
-  };
-
-  /// Tries every rule of that kind, so that each learns whether it matches anything.
-  bool any_matches(bool drops, std::string_view spelling, bool hashed) const;
-
-  std::deque<Rule> rules_;
-  bool restricted_ = false;
+  /// Those that keep come first.
+  std::vector<std::string> sources_;
+  size_t keeping_ = 0;
   bool demangle_;
+  PatternSet patterns_;
+  mutable std::mutex mutex_;
+  mutable std::optional<PatternSet> hash_patterns_;
 };
 
 }  // namespace profmill

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "profile/stand_ins.h"
 #include "util/demangle.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -130,9 +131,13 @@ Respellings match_renamed(const std::vector<NameId>& used, std::vector<NameId> l
                           const NameTable& names) {
   std::ranges::sort(latest);
   latest.erase(std::ranges::unique(latest).begin(), latest.end());
+  const auto is_concealed = [&](NameId name) { return is_stand_in(names.text(name)); };
+  const auto key_of =
+      std::ranges::any_of(used, is_concealed) || std::ranges::any_of(latest, is_concealed)
+          ? stable_digest
+          : stable_name;
   std::vector<std::string> stable(latest.size());
-  for_each_index(latest.size(), 64,
-                 [&](size_t i) { stable[i] = stable_name(names.text(latest[i])); });
+  for_each_index(latest.size(), 64, [&](size_t i) { stable[i] = key_of(names.text(latest[i])); });
   // None where several have the same stable name.
   std::unordered_map<std::string_view, std::optional<NameId>> by_stable;
   for (size_t i = 0; i < latest.size(); ++i) {
@@ -143,8 +148,7 @@ Respellings match_renamed(const std::vector<NameId>& used, std::vector<NameId> l
   std::vector<const std::optional<NameId>*> matches(used.size());
   for_each_index(used.size(), 64, [&](size_t i) {
     if (std::ranges::binary_search(latest, used[i])) return;
-    if (const auto match = by_stable.find(stable_name(names.text(used[i])));
-        match != by_stable.end())
+    if (const auto match = by_stable.find(key_of(names.text(used[i]))); match != by_stable.end())
       matches[i] = &match->second;
   });
   Respellings result;

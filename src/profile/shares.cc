@@ -16,7 +16,7 @@ constexpr uint64_t largest_total = uint64_t{1} << 62;
 struct Party {
   std::string name;
   uint64_t weight = 0;
-  uint64_t samples = 0;
+  Uint128 samples = 0;
 };
 
 }  // namespace
@@ -46,18 +46,16 @@ std::vector<Scale> scales_for(const std::vector<Share>& shares,
     parties[0].weight = Percent::whole - std::exchange(all_weights, Percent::whole);
   }
   for (const Account* account : accounts) {
-    for (const Contribution& given : account->contributions) {
-      uint64_t& samples = parties[party_of[given.source]].samples;
-      samples = saturating_add(samples, given.samples);
-    }
+    for (const Contribution& given : account->contributions)
+      parties[party_of[given.source]].samples += given.samples;
   }
 
   Uint128 total = 0;
   for (const Party& party : parties) {
     if (party.weight == 0) continue;
     if (party.samples == 0) fail("--share cannot be met: there are no samples from {}", party.name);
-    total =
-        std::max(total, (Uint128{party.samples} * all_weights + party.weight - 1) / party.weight);
+    total = std::max(
+        total, (Uint128{saturate(party.samples)} * all_weights + party.weight - 1) / party.weight);
   }
   total = std::min<Uint128>(total, largest_total);
   std::vector<Scale> scales;

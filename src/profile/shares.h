@@ -13,7 +13,7 @@ namespace profmill {
 /// Multiplies counts by a fraction, to the nearest whole number, keeping non-zero ones non-zero.
 struct Scale {
   uint64_t numerator = 1;
-  uint64_t denominator = 1;
+  Uint128 denominator = 1;
 
   uint64_t operator()(uint64_t count, bool& saturated) const {
     if (count == 0 || numerator == denominator) return count;
@@ -23,7 +23,7 @@ struct Scale {
   }
 };
 
-/// For each source, the scale that gives it its share. Each account must be of a single source.
+/// For each source, the scale that gives it its share.
 ///
 /// Sources are scaled up where possible, so that no count loses precision: the one that is furthest
 /// above its share stays as it is. Sources without a share divide what is left of 100.

@@ -41,6 +41,8 @@ constexpr auto wordings = std::to_array<Wording>({
 
     {unknown_section, "unknown-section",
      "a section of unknown type {2} is left out"},
+    {no_final_newline, "no-final-newline",
+     "it has no final newline, and may be cut within its last line"},
     {no_working_set, "no-working-set",
      "the file ends before its working set; all its functions are there"},
     {lost_records, "lost-records",
@@ -73,6 +75,14 @@ constexpr auto wordings = std::to_array<Wording>({
      "some inputs have only MD5 hashes for names, so all names are now hashed"},
     {matched_nothing, "matched-nothing",
      "{2}"},
+    {paths_not_redacted, "paths-not-redacted",
+     "the paths or source labels of {0} match {2}; reports and the names of outputs still show them",
+     {"input"}},
+    {redacted_not_explained, "redacted-not-explained",
+     "parts hold no redacted names, so --explain lists none of those functions"},
+    {unnamed_targets, "unnamed-targets",
+     "removed {0} known only by a hash, which the patterns of the redaction cannot be applied to",
+     {"target"}},
     {no_baseline, "no-baseline",
      "the baseline folder has no such file, so the output is not compared"},
 

@@ -62,7 +62,7 @@ std::string bar_chart(std::string_view title, std::string_view caption,
                        label(left - 8, y + pitch / 2, "end", shown));
     for (size_t i = 0; i < values.size(); ++i) {
       const double top = y + bar * static_cast<double>(i);
-      const double length = full * std::clamp(values[i], 0.0, 1.0);
+      const double length = full * std::clamp(rank_of(values[i]), 0.0, 1.0);
       svg += fmt::format(
           R"(<rect x="{0}" y="{1:.1f}" width="{2}" height="{3}" class="track"/><rect x="{0}" y="{1:.1f}" width="{4:.1f}" height="{3}" class="s{5}"/>)",
           left, top, full, bar - 2, length, i);
@@ -141,11 +141,13 @@ class CurvePlot {
 
 std::string retention_chart(const Ledger& ledger) {
   constexpr size_t most = 16;
+  if (ledger.status == Ledger::Status::failed) return "";
   std::vector<BarGroup> groups;
   groups.reserve(ledger.sources.size());
   for (const SourceRecord& source : ledger.sources)
-    groups.push_back({source.name, {source.samples.retained(), source.functions.retained()}});
-  std::ranges::stable_sort(groups, {}, [](const BarGroup& group) { return group.values.front(); });
+    groups.push_back({source.name, {source.retained(), source.functions.retained()}});
+  std::ranges::stable_sort(groups, {},
+                           [](const BarGroup& group) { return rank_of(group.values.front()); });
   groups.resize(std::min(groups.size(), most));
   const std::string caption =
       ledger.sources.size() > most
@@ -158,7 +160,8 @@ std::string loss_chart(const Ledger& ledger) {
   std::vector<BarGroup> groups;
   for (const Step& step : ledger.steps) {
     const auto lost = [](const Change& in_step, const Change& overall) {
-      return fraction(in_step.before - std::min(in_step.before, in_step.after), overall.before);
+      const Uint128 before = in_step.exact_before();
+      return fraction(before - std::min(before, in_step.exact_after()), overall.exact_before());
     };
     groups.push_back({step.name,
                       {lost(step.samples, ledger.samples), lost(step.functions, ledger.functions),
@@ -170,7 +173,7 @@ std::string loss_chart(const Ledger& ledger) {
 
 std::string budget_chart(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
-  if (ledger.curve.empty()) return "";
+  if (ledger.curve.empty() || std::isnan(ledger.retained())) return "";
   const CurvePlot plot(ledger.curve.back().functions);
   std::vector<std::string_view> legend = {"All samples"};
   std::string svg = plot.axes(outcome.outputs ? "Functions kept per output" : "Functions kept");
@@ -178,9 +181,7 @@ std::string budget_chart(const Outcome& outcome) {
     legend.emplace_back("Samples of the worst-off source");
     svg += plot.series(ledger.curve, 1, &CurvePoint::worst_retained);
   }
-  svg += plot.series(ledger.curve, 0, [&](const CurvePoint& point) {
-    return fraction(point.samples, ledger.samples.before);
-  });
+  svg += plot.series(ledger.curve, 0, &CurvePoint::retained);
   if (ledger.budget) svg += plot.mark(*ledger.budget, ledger.samples.retained());
   return figure("What a budget would keep", "Point at a curve for its figures.", legend,
                 CurvePlot::height, svg);

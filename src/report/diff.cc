@@ -54,13 +54,56 @@ std::string name_in(const Shift& shift, const ShowOptions& options) {
   return options.demangle ? demangle_context(shift.function->name) : shift.function->name;
 }
 
-std::string as_json(const Comparison& comparison, const std::optional<Renamed>& renamed,
+std::string_view samples_meaning(const Difference& difference) {
+  return difference.edges ? "sums of counters" : "sums of line counts";
+}
+
+/// The functions of a sample profile that were asked for, least similar first.
+std::vector<Shift> listed_functions(const Difference& difference, const DiffOptions& asked) {
+  std::vector<Shift> listed;
+  if (difference.edges) return listed;
+  for (const FunctionPair& function : difference.comparison.functions) {
+    if (function.in_old && function.in_new &&
+        (1e6 * function.similarity < static_cast<double>(asked.similarity_cutoff) ||
+         asked.lists(function.name, function.largest_new_count)))
+      listed.push_back({&function});
+  }
+  std::ranges::stable_sort(listed, {},
+                           [](const Shift& shift) { return shift.function->similarity; });
+  return listed;
+}
+
+Json listed_json(const Difference& difference, const DiffOptions& asked,
+                 const ShowOptions& options) {
+  if (!difference.edges) {
+    return array_of(listed_functions(difference, asked), [&](const Shift& shift) {
+      return Json{{"name", as_utf8(name_in(shift, options))},
+                  {"similarity", shift.function->similarity}};
+    });
+  }
+  return array_of(difference.edges->listed, [&](const instr::RecordOverlap& record) {
+    return Json{{"name", as_utf8(options.demangle ? demangle(record.name) : record.name)},
+                {"hash", record.hash},
+                {"similarity", record.counts[0].overlap}};
+  });
+}
+
+std::string as_json(const Difference& difference, const DiffOptions& asked,
                     const ShowOptions& options) {
+  const Comparison& comparison = difference.comparison;
+  const std::optional<Renamed>& renamed = difference.renamed;
   Json json = {{"schema", 1},
                {"similarity", comparison.similarity},
                {"overlap", comparison.overlap},
-               {"old_samples", comparison.old_samples},
-               {"new_samples", comparison.new_samples}};
+               {"function_overlap", comparison.function_overlap},
+               {"samples_are", samples_meaning(difference)},
+               {"old_samples", saturate(comparison.old_samples)},
+               {"new_samples", saturate(comparison.new_samples)},
+               {"listed", listed_json(difference, asked, options)}};
+  if (difference.edges) {
+    json["edge_overlap"] = difference.edges->figure();
+    json["mismatched_functions"] = difference.edges->mismatched;
+  }
   if (renamed) json["renamed"] = {{"names", renamed->names}, {"ambiguous", renamed->ambiguous}};
   for (const Ranking& ranking : rank(comparison)) {
     json[ranking.key] =
@@ -77,17 +120,28 @@ std::string as_json(const Comparison& comparison, const std::optional<Renamed>& 
   return json.dump(2) + "\n";
 }
 
-std::string as_table(const Comparison& comparison, const std::optional<Renamed>& renamed,
+std::string as_table(const Difference& difference, const DiffOptions& asked,
                      const ShowOptions& options) {
+  const Comparison& comparison = difference.comparison;
+  const std::optional<Renamed>& renamed = difference.renamed;
+  std::string text = difference.edges
+                         ? edge_overlap_text(*difference.edges, difference, options.demangle) + "\n"
+                         : "";
   // The first two lines are llvm-profdata's, for the scripts that read them.
-  std::string text = fmt::format(
-      "Whole program profile similarity: {:.3f}%\nWhole program sample overlap: {:.3f}%\nSamples: "
-      "{} old, {} new\n",
-      100 * comparison.similarity, 100 * comparison.overlap, with_commas(comparison.old_samples),
-      with_commas(comparison.new_samples));
+  text += fmt::format(
+      "Whole program profile similarity: {:.3f}%\nWhole program sample overlap: {:.3f}%\n"
+      "Overlap of the functions' shares: {:.3f}%\nSamples: {} old, {} new ({})\n",
+      100 * comparison.similarity, 100 * comparison.overlap, 100 * comparison.function_overlap,
+      with_commas(comparison.old_samples), with_commas(comparison.new_samples),
+      samples_meaning(difference));
   if (renamed)
     text += fmt::format("Renamed: {} matched, {} ambiguous\n", with_commas(renamed->names),
                         with_commas(renamed->ambiguous));
+  const std::vector<Shift> listed = listed_functions(difference, asked);
+  if (!listed.empty()) text += "\nFunction level:\n  similarity  function\n";
+  for (const Shift& shift : listed)
+    text += fmt::format("  {:9.3f}%  {}\n", 100 * shift.function->similarity,
+                        printable(name_in(shift, options)));
   for (const Ranking& ranking : rank(comparison)) {
     if (ranking.shifts.empty()) continue;
     text += fmt::format("\n{}: {}\n  old share  new share  function\n", ranking.title,
@@ -104,9 +158,9 @@ std::string as_table(const Comparison& comparison, const std::optional<Renamed>&
 
 }  // namespace
 
-std::string render_diff(const Comparison& comparison, const std::optional<Renamed>& renamed,
+std::string render_diff(const Difference& difference, const DiffOptions& asked,
                         const ShowOptions& options) {
-  return (options.json ? as_json : as_table)(comparison, renamed, options);
+  return (options.json ? as_json : as_table)(difference, asked, options);
 }
 
 }  // namespace profmill::report

@@ -146,7 +146,7 @@ void show(instr::Profile profile, Codec codec, const ShowOptions& options, io::S
           Warnings& warnings) {
   const Overview overview = overview_of(profile, options);
   keep_dumped(profile, options, warnings,
-              [&](const NameFilter& filter) { filter_functions(profile, filter, false); });
+              [&](const NameFilter& filter) { return filter_functions(profile, filter); });
   (options.json ? show_as_json : show_as_text)(overview, profile, codec, options, out);
 }
 

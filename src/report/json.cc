@@ -1,5 +1,8 @@
+// A share that is NaN is written as null.
+
 #include "report/forms.h"
 #include "report/json_values.h"
+#include "report/text_table.h"
 #include "util/demangle.h"
 #include "util/strings.h"
 
@@ -41,8 +44,8 @@ Json json_of(const Step& step) {
 }
 
 Json json_of(const Fate& fate) {
-  Json json = {{"name", as_utf8(fate.name)},
-               {"demangled", as_utf8(demangle_context(fate.name))},
+  Json json = {{"name", as_utf8(shown_name(fate))},
+               {"demangled", as_utf8(demangle_context(shown_name(fate)))},
                {"rank", fate.rank},
                {"samples", fate.samples},
                {"sources", array_of(fate.sources,
@@ -87,7 +90,11 @@ Json json_of(const std::vector<Item>& items) {
 Json sources_of(const Ledger& ledger) {
   const std::vector<double> shares = ledger.shares();
   Json array = json_of(ledger.sources);
-  for (size_t i = 0; i < shares.size(); ++i) array[i]["share"] = shares[i];
+  for (size_t i = 0; i < shares.size(); ++i) {
+    array[i]["inputs"] = json_of(ledger.sources[i].inputs);
+    array[i]["share"] = shares[i];
+    array[i]["retained"] = ledger.retained_by(ledger.sources[i]);
+  }
   return array;
 }
 
@@ -98,6 +105,7 @@ Json report_of(const Ledger& ledger) {
   json["inputs"] = json_of(ledger.inputs);
   json["functions"] = json_of(ledger.functions);
   json["samples"] = json_of(ledger.samples);
+  json["retained"] = ledger.retained();
   json["call_targets"] = json_of(ledger.call_targets);
   json["calls"] = json_of(ledger.calls);
   json["steps"] = json_of(ledger.steps);
@@ -107,8 +115,12 @@ Json report_of(const Ledger& ledger) {
   json["fairness"] = {{"worst_retained", fairness.worst_retained},
                       {"jain_index", fairness.jain_index}};
   if (ledger.baseline_similarity) json["baseline_similarity"] = *ledger.baseline_similarity;
-  if (ledger.renamed)
+  if (ledger.renamed) {
     json["renamed"] = {{"names", ledger.renamed->names}, {"ambiguous", ledger.renamed->ambiguous}};
+    if (!ledger.renamed->last_input.empty())
+      json["last_input"] = as_utf8(ledger.renamed->last_input);
+  }
+  if (ledger.redacted) json["redacted"] = {{"names", ledger.redacted->names}};
   json["conflicts"] = {{"records", ledger.conflicts.records},
                        {"samples", ledger.conflicts.samples}};
   json["saturated_functions"] = ledger.saturated_functions;
@@ -123,7 +135,13 @@ std::string to_json(const Outcome& outcome) {
   Json json = report_of(ledger);
   json["dropped"] = json_of(ledger.dropped);
   if (!ledger.explained.empty()) json["explained"] = json_of(ledger.explained);
-  json["curve"] = json_of(ledger.curve);
+  json["curve"] =
+      json_of(ledger.status == Ledger::Status::failed ? std::vector<CurvePoint>() : ledger.curve);
+  for (uint32_t i = 0; ledger.redacted && i < outcome.patterns.size(); ++i) {
+    json["redacted"]["patterns"].push_back({{"origin", as_utf8(outcome.patterns[i].origin)},
+                                            {"number", outcome.patterns[i].number},
+                                            {"names", ledger.redacted->matches_of(i)}});
+  }
   json["warning_totals"] = array_of(outcome.warning_totals(), total_of);
   if (outcome.outputs) {
     json["stale"] = json_of(outcome.stale);

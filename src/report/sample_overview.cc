@@ -61,10 +61,10 @@ SampleOverview overview_of(const Profile& profile, Codec codec, const ShowOption
   }
   const size_t listed = options.listed();
   for (const Function& function : profile.functions) {
-    overview.samples = saturating_add(overview.samples, function.samples());
+    overview.samples += function.samples();
     const uint64_t largest = largest_count(function);
     if (largest < overview.summary.hot_threshold()) continue;
-    overview.hot_samples = saturating_add(overview.hot_samples, function.samples());
+    overview.hot_samples += function.samples();
     if (++overview.hot_functions > listed) continue;
     const bool head_is_exact = profile.properties.contexts && function.head != 0;
     overview.hottest.push_back({spelling(function, *profile.names, options.demangle),
@@ -78,7 +78,7 @@ void show(Profile profile, Codec codec, const ShowOptions& options, io::Sink& ou
           Warnings& warnings) {
   const SampleOverview overview = overview_of(profile, codec, options);
   keep_dumped(profile, options, warnings,
-              [&](const NameFilter& filter) { filter_functions(profile, filter); });
+              [&](const NameFilter& filter) { return filter_functions(profile, filter); });
   profile.names->sort(profile.symbols);
   (options.json ? show_as_json : show_as_text)(overview, profile, options, out);
 }

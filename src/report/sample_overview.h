@@ -25,11 +25,12 @@ struct SampleOverview {
   Codec codec = Codec::none;
   std::vector<std::string_view> flags;
   uint64_t functions = 0;
-  uint64_t samples = 0;
+  /// The sum of the functions' stored totals.
+  Uint128 samples = 0;
   sample::Summary summary;
   /// A function is hot if any of its lines reaches the hot threshold.
   uint64_t hot_functions = 0;
-  uint64_t hot_samples = 0;
+  Uint128 hot_samples = 0;
   std::vector<HotFunction> hottest;
 };
 

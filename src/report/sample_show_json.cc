@@ -88,7 +88,7 @@ Json overview_json(const SampleOverview& overview) {
           {"flags", overview.flags},
           {"summary",
            {{"functions", overview.functions},
-            {"samples", overview.samples},
+            {"samples", saturate(overview.samples)},
             {"lines", summary.lines},
             {"total_count", summary.total},
             {"largest_count", summary.largest_count},

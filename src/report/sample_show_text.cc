@@ -25,7 +25,8 @@ std::string heading(const SampleOverview& overview, const sample::Profile& profi
                       with_commas(summary.hot_threshold()), with_commas(summary.cold_threshold()));
   text += fmt::format("Hot:        {}, with {} of the samples\n",
                       count_of(overview.hot_functions, "function"),
-                      percent(fraction(overview.hot_samples, overview.samples)));
+                      percent(share_of(overview.hot_samples, overview.samples)));
+  text += "Samples:    here, the totals that the functions store; diff adds up the lines instead\n";
   if (!profile.symbols.empty())
     text += fmt::format("Symbols:    {}\n", with_commas(profile.symbols.size()));
   if (!profile.gcov.modules.empty())

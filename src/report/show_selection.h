@@ -13,7 +13,8 @@
 
 namespace profmill::report {
 
-/// Keeps the functions that the options ask to dump. `apply(filter)` filters a profile of its kind.
+/// Keeps the functions that the options ask to dump. `apply(filter)` filters a profile of its kind,
+/// and returns the patterns that matched.
 template <class Profile, class Apply>
 void keep_dumped(Profile& profile, const ShowOptions& options, Warnings& warnings,
                  const Apply& apply) {
@@ -31,8 +32,7 @@ void keep_dumped(Profile& profile, const ShowOptions& options, Warnings& warning
     passes.keep_patterns.push_back(exact ? exact_pattern(wanted) : wanted);
   }
   const NameFilter filter(passes);
-  apply(filter);
-  std::ranges::move(filter.unmatched_warnings(), std::back_inserter(warnings));
+  std::ranges::move(filter.unmatched_warnings(apply(filter)), std::back_inserter(warnings));
 }
 
 }  // namespace profmill::report

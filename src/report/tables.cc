@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "profile/redaction.h"
 #include "report/text_table.h"
 #include "util/counts.h"
 #include "util/demangle.h"
@@ -12,12 +13,12 @@
 namespace profmill::report {
 namespace {
 
-Cell number(uint64_t value) {
+Cell number(Uint128 value) {
   return {with_commas(value), static_cast<double>(value)};
 }
 
 Cell share(double value) {
-  return {percent(value), value};
+  return {percent(value), rank_of(value)};
 }
 
 Cell kept_cell(const Change& change) {
@@ -26,9 +27,9 @@ Cell kept_cell(const Change& change) {
 
 /// A layout conversion can also add.
 Cell lost(const Change& change) {
-  if (change.after <= change.before) return number(change.before - change.after);
-  return {with_commas(change.after - change.before) + " gained",
-          -static_cast<double>(change.after - change.before)};
+  const auto [before, after] = std::pair(change.exact_before(), change.exact_after());
+  if (after <= before) return number(before - after);
+  return {with_commas(after - before) + " gained", -static_cast<double>(after - before)};
 }
 
 Table failed_inputs(const Ledger& ledger) {
@@ -44,8 +45,8 @@ Table fates(Table table, const std::vector<Fate>& list, const Outcome& outcome) 
   table.columns = {"Function", "Rank", "Samples", "Share", "Removed by", "Samples by source"};
   if (outcome.outputs) table.columns.emplace_back("Output");
   for (const Fate& fate : list) {
-    const double part = fraction(fate.samples, outcome.ledger.samples.before);
-    table.rows.push_back({{demangle_context(fate.name), {}, fate.name},
+    const double part = fraction(fate.samples, outcome.ledger.samples.exact_before());
+    table.rows.push_back({{demangle_context(shown_name(fate)), {}, fate.name},
                           number(fate.rank),
                           number(fate.samples),
                           {fmt::format("{:.4f}%", 100 * part), part},
@@ -57,17 +58,19 @@ Table fates(Table table, const std::vector<Fate>& list, const Outcome& outcome) 
 }
 
 Table sources(const Ledger& ledger) {
-  Table table{
-      "sources",
-      "Sources",
-      {"Source", "Share of samples", "Samples kept", "Functions kept", "Exclusive functions kept"}};
+  Table table{"sources",
+              "Sources",
+              {"Source", "Share of samples", "Samples kept", "Functions kept",
+               "Exclusive functions kept", "Inputs used"}};
   const std::vector<double> shares = ledger.shares();
-  for (const SourceRecord& source : ledger.sources) {
+  for (const size_t i : source_order(ledger)) {
+    const SourceRecord& source = ledger.sources[i];
     table.rows.push_back({{source.name},
-                          share(shares[table.rows.size()]),
-                          share(source.samples.retained()),
+                          share(shares[i]),
+                          share(ledger.retained_by(source)),
                           kept_cell(source.functions),
-                          kept_cell(source.exclusive_functions)});
+                          kept_cell(source.exclusive_functions),
+                          kept_cell(source.inputs)});
   }
   return table;
 }
@@ -107,11 +110,19 @@ Table outputs(const std::vector<Ledger>& ledgers) {
     table.rows.push_back({{output.output},
                           number(output.inputs.size()),
                           kept_cell(output.functions),
-                          share(output.samples.retained()),
+                          share(output.retained()),
                           share(output.fairness().worst_retained),
                           {fmt::format("{}{}{}", name_of(output.status),
                                        output.error.empty() ? "" : ": ", output.error)}});
   }
+  return table;
+}
+
+Table patterns(const Outcome& outcome) {
+  Table table{"patterns", "Patterns of the redaction", {"Pattern", "Names matched"}};
+  const std::optional<Redacted>& redacted = outcome.ledger.redacted;
+  for (uint32_t i = 0; redacted && i < outcome.patterns.size(); ++i)
+    table.rows.push_back({{describe(outcome.patterns[i])}, number(redacted->matches_of(i))});
   return table;
 }
 
@@ -142,15 +153,15 @@ std::string title_of(const Outcome& outcome) {
 
 std::vector<Headline> headlines_of(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
-  std::vector<Headline> lines = {{"Samples kept", percent(ledger.samples.retained()),
-                                  "of " + with_commas(ledger.samples.before)},
+  std::vector<Headline> lines = {{"Samples kept", percent(ledger.retained()),
+                                  "of " + with_commas(ledger.samples.exact_before())},
                                  {"Functions kept", with_commas(ledger.functions.after),
                                   "of " + with_commas(ledger.functions.before)}};
-  if (ledger.sources.size() > 1) {
-    const SourceRecord& worst = *std::ranges::min_element(
-        ledger.sources, {}, [](const SourceRecord& source) { return source.samples.retained(); });
-    lines.push_back({"Worst-off source keeps", percent(worst.samples.retained()), worst.name});
-  }
+  const double least = ledger.fairness().worst_retained;
+  const auto worst = std::ranges::find(ledger.sources, least, &SourceRecord::retained);
+  if (worst != ledger.sources.end() &&
+      (ledger.sources.size() > 1 || worst->inputs.after < worst->inputs.before))
+    lines.push_back({"Worst-off source keeps", percent(least), worst->name});
   lines.push_back(
       {"Inputs read", with_commas(ledger.count(InputRecord::Status::ok)),
        fmt::format("{} failed, {} skipped", with_commas(ledger.count(InputRecord::Status::invalid)),
@@ -158,6 +169,9 @@ std::vector<Headline> headlines_of(const Outcome& outcome) {
   if (ledger.renamed)
     lines.push_back({"Names respelt", with_commas(ledger.renamed->names),
                      with_commas(ledger.renamed->ambiguous) + " ambiguous"});
+  if (ledger.redacted)
+    lines.push_back({"Names redacted", with_commas(ledger.redacted->names),
+                     "by " + count_of(outcome.patterns.size(), "pattern")});
   if (ledger.baseline_similarity)
     lines.push_back({"Similarity", percent(*ledger.baseline_similarity), "to the baseline"});
   return lines;
@@ -174,6 +188,7 @@ std::vector<Table> tables_of(const Outcome& outcome) {
   if (outcome.outputs) tables.push_back(outputs(*outcome.outputs));
   tables.push_back(sources(ledger));
   tables.push_back(steps(ledger));
+  tables.push_back(patterns(outcome));
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   return tables;
 }

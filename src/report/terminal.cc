@@ -1,7 +1,7 @@
 #include "report/terminal.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -14,11 +14,10 @@ namespace {
 
 std::string source_table(const Ledger& ledger) {
   constexpr size_t longest = 15;
-  std::vector<size_t> shown(ledger.sources.size());
-  std::iota(shown.begin(), shown.end(), 0);
+  std::vector<size_t> shown = source_order(ledger);
   if (shown.size() > longest) {
     std::ranges::stable_sort(shown, {},
-                             [&](size_t i) { return ledger.sources[i].samples.retained(); });
+                             [&](size_t i) { return rank_of(ledger.sources[i].retained()); });
     shown.resize(longest - 1);
   }
 
@@ -27,14 +26,20 @@ std::string source_table(const Ledger& ledger) {
   for (const size_t i : shown) {
     const SourceRecord& source = ledger.sources[i];
     rows.push_back({printable(source.name), percent(shares[i]), kept(source.functions),
-                    kept(source.exclusive_functions), percent(source.samples.retained())});
+                    kept(source.exclusive_functions), percent(ledger.retained_by(source))});
+    if (source.inputs.after < source.inputs.before) {
+      rows.back().push_back(fmt::format("({} of {} unusable)",
+                                        with_commas(source.inputs.before - source.inputs.after),
+                                        count_of(source.inputs.before, "input")));
+    }
   }
   if (const size_t others = ledger.sources.size() - shown.size(); others > 0) {
     rows.push_back({fmt::format("({} that kept more)", with_commas(others))});
   }
   if (ledger.sources.size() == 1) return align(rows);
-  rows.push_back({"total", "", kept(ledger.functions), "", percent(ledger.samples.retained())});
+  rows.push_back({"total", "", kept(ledger.functions), "", percent(ledger.retained())});
   const Fairness fairness = ledger.fairness();
+  if (std::isnan(fairness.jain_index)) return align(rows);
   return align(rows) +
          fmt::format("The worst-off source keeps {} of its samples; Jain's index is {:.3f}.\n",
                      percent(fairness.worst_retained), fairness.jain_index);
@@ -61,14 +66,20 @@ std::string retention_summary(const Outcome& outcome) {
   std::string text = "Read " + count_of(ledger.count(InputRecord::Status::ok), "input");
   if (const uint64_t invalid = ledger.count(InputRecord::Status::invalid))
     text += fmt::format(" and left out {} invalid", with_commas(invalid));
-  text +=
-      fmt::format("; kept {} functions and {} of {}.\n", kept(ledger.functions),
-                  percent(ledger.samples.retained()), count_of(ledger.samples.before, "sample"));
+  text += fmt::format("; kept {} functions", kept(ledger.functions));
+  text += std::isnan(ledger.retained())
+              ? "; samples kept: -\n"
+              : fmt::format(" and {} of {}.\n", percent(ledger.retained()),
+                            count_of(ledger.samples.exact_before(), "sample"));
   if (ledger.renamed) {
     text += fmt::format("Moved {} to the last input's spelling; left {} ambiguous.\n",
                         count_of(ledger.renamed->names, "name"),
                         with_commas(ledger.renamed->ambiguous));
+    if (!ledger.renamed->last_input.empty())
+      text += fmt::format("The last input is {}.\n", printable(ledger.renamed->last_input));
   }
+  if (ledger.redacted)
+    text += fmt::format("Redacted {}.\n", count_of(ledger.redacted->names, "name"));
   if (outcome.outputs) {
     const auto done = static_cast<uint64_t>(
         std::ranges::count(*outcome.outputs, Ledger::Status::done, &Ledger::status));
@@ -91,7 +102,7 @@ std::string explanations(const Ledger& ledger) {
            "everywhere.\n";
   std::string text;
   for (const Fate& fate : ledger.explained | std::views::take(longest)) {
-    text += fmt::format("{}{}: {}\n  rank {}{}, with {}: {}\n", printable(fate.name),
+    text += fmt::format("{}{}: {}\n  rank {}{}, with {}: {}\n", printable(shown_name(fate)),
                         fate.output.empty() ? "" : " in " + printable(fate.output),
                         fate.removed_by.empty() ? "kept" : "removed by " + fate.removed_by,
                         with_commas(fate.rank),

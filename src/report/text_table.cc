@@ -1,6 +1,8 @@
 #include "report/text_table.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -25,6 +27,7 @@ std::string align(const std::vector<Row>& rows) {
 }
 
 std::string percent(double fraction) {
+  if (std::isnan(fraction)) return "-";
   if (fraction > 0 && fraction < 1) fraction = std::clamp(fraction, 0.0001, 0.9999);
   return fmt::format("{:.2f}%", 100 * fraction);
 }
@@ -44,6 +47,25 @@ std::string cutoff_table(const std::vector<CutoffRow>& cutoffs) {
 
 std::string kept(const Change& change) {
   return fmt::format("{} of {}", with_commas(change.after), with_commas(change.before));
+}
+
+double rank_of(double retained) {
+  return std::isnan(retained) ? -1 : retained;
+}
+
+std::vector<size_t> source_order(const Ledger& ledger) {
+  std::vector<size_t> order(ledger.sources.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) {
+    const SourceRecord& source = ledger.sources[i];
+    return source.inputs.after < source.inputs.before ? source.retained()
+                                                      : std::numeric_limits<double>::infinity();
+  });
+  return order;
+}
+
+std::string shown_name(const Fate& fate) {
+  return fate.is_redacted && fate.name.empty() ? "(redacted)" : fate.name;
 }
 
 std::string sources_text(const Fate& fate) {

@@ -27,6 +27,8 @@ void respell_inputs(Ledger& stored, const OutputTask& task) {
     if (const auto moved = new_paths.find(warning.file); moved != new_paths.end())
       warning.file = moved->second;
   }
+  if (stored.renamed && new_paths.contains(stored.renamed->last_input))
+    stored.renamed->last_input = new_paths[stored.renamed->last_input];
 }
 
 class BatchRun {
@@ -94,12 +96,19 @@ class BatchRun {
                    [&](size_t i) { resume(results_.tasks[i]); });
   }
 
+  /// State holds no redacted name, so to show one takes the inputs. In place, those are gone.
+  bool lacks_names_to_explain(const StoredResult& result) const {
+    return context_.redaction.is_active() && !job_.explain.empty() && !result.replaced_input() &&
+           std::ranges::any_of(deserialize<Ledger>(result.payload).explained, &Fate::is_redacted);
+  }
+
   void resume(OutputTask& task) {
     const auto earlier = state_.earlier().find(task.output->name);
     if (task.is_finished || earlier == state_.earlier().end()) return;
     std::vector<std::string> digests;
     for (const StoredResult& result : earlier->second) {
       if (!is_valid(result, task, digests) || !result.is_as_written(batch_.folder)) continue;
+      if (lacks_names_to_explain(result)) continue;
       finish_with(result, task);
       task.ledger.up_to_date = true;
       return;
@@ -151,6 +160,9 @@ class BatchRun {
         task, digests_as_read(task), fingerprints_.baseline(task.ledger.output, baseline));
     Ledger portable = task.ledger;
     portable.output.clear();
+    for (Fate& fate : portable.explained) {
+      if (fate.is_redacted) fate.name.clear();
+    }
     result.payload = serialize(portable);
     return result;
   }

@@ -1,11 +1,13 @@
 #include "runtime/finish.h"
 
 #include "instr/compare.h"
+#include "instr/names.h"
 #include "instr/passes.h"
 #include "instr/write.h"
 #include "io/file_digest.h"
 #include "io/output_file.h"
 #include "profile/shares.h"
+#include "runtime/conceal.h"
 #include "runtime/gates.h"
 #include "runtime/load.h"
 #include "runtime/output.h"
@@ -13,6 +15,7 @@
 #include "runtime/validate.h"
 #include "sample/compare.h"
 #include "sample/function_set.h"
+#include "sample/names.h"
 #include "sample/passes/match_renamed.h"
 #include "sample/rewrite.h"
 #include "sample/write.h"
@@ -27,11 +30,28 @@ size_t dropped_functions_to_list(const Job& job) {
   return job.batch->group_by ? 200 : 10;
 }
 
+bool may_conflict(const sample::Profile& profile) {
+  return profile.properties.probes;
+}
+
+bool may_conflict(const instr::Profile& /*profile*/) {
+  return true;
+}
+
+/// Joining the sources drops what conflicts. The shares are of the rest, which a trial finds.
+template <class Profile>
+std::vector<Scale> scales_after_conflicts(Profile& profile, const Job& job, const Ledger& ledger) {
+  if (!may_conflict(profile))
+    return scales_for(job.merging.shares, ledger.sources, accounts_of(profile));
+  Profile trial = profile;
+  join_sources(trial);
+  return scales_for(job.merging.shares, ledger.sources, accounts_of(trial));
+}
+
 template <class Profile>
 void apply_shares(Profile& profile, const JobContext& context, const Ledger& ledger) {
   const StageClock::Timer timer(context.clock, "share");
-  const std::vector<Scale> scales =
-      scales_for(context.job.merging.shares, ledger.sources, accounts_of(profile));
+  const std::vector<Scale> scales = scales_after_conflicts(profile, context.job, ledger);
   for_each_item(profile.functions, [&](auto& function) {
     if (function.account.contributions.empty()) return;
     scale_counts(function, scales[function.account.contributions.front().source]);
@@ -54,16 +74,21 @@ std::optional<std::string> check_baseline(const Profile& profile, const JobConte
   }
   const StageClock::Timer timer(context.clock, "baseline");
   const io::FileDigest file(*baseline);
-  LoadedProfile old = load_profile(
-      *baseline, file.open(),
-      {.kind = kind_of(Profile()), .max_input_size = job.reading.max_input_size}, profile.names);
+  LoadedProfile old;
+  try {
+    old = load_profile(*baseline, file.open(),
+                       {.kind = kind_of(Profile()), .max_input_size = job.reading.max_input_size},
+                       profile.names);
+  } catch (const Error& error) {
+    throw Error(context.redaction.discreet(error.what()));
+  }
   digest = file.finish();
   auto& old_profile = std::get<Profile>(old.profile);
   try {
     if (job.merging.match_renamed && !job.encoding.use_md5)
       respell(old_profile, used_names(profile));
     return check_similarity(
-        ledger.baseline_similarity.emplace(compare(old_profile, profile).similarity), *baseline,
+        ledger.baseline_similarity.emplace(similarity_for_gate(old_profile, profile)), *baseline,
         *job.gates.min_overlap);
   } catch (const Error& error) {
     fail("{}: {}", *baseline, error.what());
@@ -78,6 +103,10 @@ void gate_and_write(Profile& profile, const Destination& to, const JobContext& c
   if (!refusal && (!to.path.empty() || job.encoding.format)) {
     const StageClock::Timer timer(context.clock, "fit");
     fit_to_format(profile, to.format, job.encoding, ledger.warnings);
+  }
+  if (!refusal && context.redaction.is_active()) {
+    const StageClock::Timer timer(context.clock, "verify");
+    context.redaction.require_absent(list_names(profile), *profile.names);
   }
   if (!refusal) refusal = check_baseline(profile, context, ledger, finished.baseline_digest);
   if (refusal) return ledger.stop(Ledger::Status::refused, *std::move(refusal));
@@ -95,14 +124,22 @@ FinishedOutput finish(Profile& profile, Sum& sum, const JobContext& context, Out
   // The ledger needs the names even if a pass stops while it has taken the profile apart.
   const std::shared_ptr<NameTable> names = profile.names;
   std::optional<Steps<Profile>> steps;
+  StandIns stand_ins;
   FinishedOutput finished;
   try {
     const Destination to = destination_of(sum, context, task);
     ledger.output = to.path;
+    // Where renaming joins two functions, their names can decide which comes first. So that one
+    // machine and a join agree, both then see stand-ins.
+    const StandIns of_inputs = !context.remapping.empty() || job.merging.match_renamed
+                                   ? conceal_inputs(sum, context)
+                                   : StandIns();
     if (!job.merging.shares.empty()) apply_shares(profile, context, ledger);
-    settle_names(profile, std::move(sum.latest_names), context, ledger);
-    run_passes(profile, context, steps.emplace(profile, context, ledger));
-    steps->apply_budgets(to);
+    stand_ins = settle_names(profile, std::move(sum.latest_names), context, to, ledger);
+    stand_ins.learn_names_from(of_inputs);
+    if (ledger.renamed) ledger.renamed->last_input = ledger.inputs[sum.latest].path;
+    if (context.redaction.is_active()) ledger.redacted = stand_ins.figures();
+    run_passes(profile, context, to, steps.emplace(profile, context, ledger));
     gate_and_write(profile, to, context, ledger, finished);
     steps->books().collect_incidents(accounts_of(profile));
   } catch (const Error& error) {
@@ -110,7 +147,10 @@ FinishedOutput finish(Profile& profile, Sum& sum, const JobContext& context, Out
     ledger.wrong_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
     finished.files.reset();
   }
-  if (steps) steps->books().close(dropped_functions_to_list(job), context.explained);
+  if (steps) {
+    steps->books().explain(context.explained, stand_ins);
+    steps->books().close(dropped_functions_to_list(job));
+  }
   return finished;
 }
 

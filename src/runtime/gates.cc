@@ -33,13 +33,31 @@ std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gate
   }
   if (ledger.functions.after == 0 && !gates.allow_empty)
     return "the result is empty; --allow-empty accepts that";
+  return check_retention(ledger, gates);
+}
+
+std::optional<std::string> check_retention(const Ledger& ledger, const Gates& gates) {
+  if (!gates.min_retained || gates.min_retained->billionths == 0) return std::nullopt;
+  const std::string limit =
+      fmt::format("--min-retained {:g}%", 100 * gates.min_retained->fraction());
   for (const SourceRecord& source : ledger.sources) {
-    if (!gates.min_retained ||
-        compare_share(source.samples.after, source.samples.before, *gates.min_retained) >= 0)
+    const auto [chosen, used] = std::pair(source.inputs.before, source.inputs.after);
+    if (source.samples.before == 0 && used == chosen) {
+      if (gates.allow_empty || used == 0) continue;
+      return fmt::format(
+          "the source {} has no samples, so it cannot meet {}; --allow-empty accepts that",
+          quote(source.name), limit);
+    }
+    if (source.samples.before > 0 &&
+        compare_share(source.samples.exact_after() * used, source.samples.exact_before() * chosen,
+                      *gates.min_retained) >= 0)
       continue;
-    return fmt::format("the source {} keeps {:.3f}% of its samples, less than --min-retained {:g}%",
-                       quote(source.name), 100 * source.samples.retained(),
-                       100 * gates.min_retained->fraction());
+    return fmt::format("the source {} keeps {:.3f}% of its samples, less than {}{}",
+                       quote(source.name), 100 * source.retained(), limit,
+                       used == chosen
+                           ? ""
+                           : fmt::format("; {} of its {} could not be used",
+                                         with_commas(chosen - used), count_of(chosen, "input")));
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "io/file.h"
 #include "io/input_reader.h"
 #include "profile/name_filter.h"
+#include "profile/redaction.h"
 #include "profile/remapping.h"
 #include "profmill/run.h"
 #include "runtime/plan/plan.h"
@@ -25,6 +26,7 @@ struct JobContext {
   StageClock& clock;
   Progress& progress;
   NameFilter filter;
+  Redaction redaction;
   std::vector<Pattern> explained;
   Remapping remapping;
   std::vector<io::ListLine> extra_symbols;

@@ -21,13 +21,13 @@ AnyAccumulator::Part AnyAccumulator::read(io::InputStream& stream, const Reading
   stream.limit_size(reading.max_input_size);
   const std::string_view start = stream.peek(io::InputStream::block_size);
   if (records::is_recording(start))
-    fail("it is a perf.data recording, not a compiler profile; use 'profmill hotspots'");
+    fail("it is a perf.data recording, not a compiler profile; use profmill hotspots");
   const ProfileKind kind =
       instr::is_instr_profile(start) ? ProfileKind::instr : ProfileKind::sample;
   // Read first, so that a file which is neither gets the reader's error.
   Part part =
       kind == ProfileKind::instr
-          ? Part(counters_.prepare(instr::read_dump(stream, *names_, raw_names_), origin))
+          ? Part(counters_.prepare(instr::read_dump(stream, *names_, raw_names_, warnings), origin))
           : Part(samples_.prepare(sample::read_profile(stream, names_, reading, warnings), origin));
   if (reading.kind && reading.kind != kind)
     fail("it is {}, and not {}", describe(kind), describe(*reading.kind));

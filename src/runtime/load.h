@@ -24,4 +24,8 @@ LoadedProfile load_profile(const std::string& path, const Reading& reading,
 LoadedProfile load_profile(const std::string& path, io::InputStream stored, const Reading& reading,
                            const std::shared_ptr<NameTable>& names);
 
+/// The same for bytes that are decompressed already. Errors and warnings name no path.
+LoadedProfile read_whole(io::InputStream& stream, const Reading& reading,
+                         const std::shared_ptr<NameTable>& names);
+
 }  // namespace profmill

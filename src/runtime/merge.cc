@@ -17,7 +17,7 @@ void Merge::load(size_t input, io::FetchedInput* file) {
     io::Decoded decoded = file->open(needs_digest);
     read(input, decoded, notes.warnings);
   } catch (const Error& error) {
-    notes.error = error.what();
+    notes.error = setting_.context.redaction.discreet(error.what());
   }
   if (needs_digest) notes.digest = file->digest();
 }

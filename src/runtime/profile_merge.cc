@@ -29,6 +29,7 @@ class ProfileMerge : public Merge {
         const auto [source, is_new] = source_numbers.emplace(input->source, sources.size());
         if (is_new) sources.push_back({.name = input->source});
         origin.source = source->second;
+        ++sources[source->second].inputs.before;
       }
       origins_.push_back(origin);
     }
@@ -87,7 +88,10 @@ class ProfileMerge : public Merge {
     if (!sum_.headers.empty()) sum_.headers[input] = AnyAccumulator::header_of(loaded.counts);
     const bool must_fold = accumulator_.admit(loaded.counts, path);
     const std::vector<const PlannedInput*>& inputs = setting().task.inputs;
-    if (!std::exchange(has_input_, true) || inputs[input]->is_newer_than(*inputs[sum_.latest])) {
+    if (const std::optional<uint32_t> source = origins_[input].source)
+      ++setting().task.ledger.sources[*source].inputs.after;
+    if (!std::exchange(has_input_, true) ||
+        setting().context.plan.is_newer(*inputs[input], *inputs[sum_.latest])) {
       sum_.latest = input;
       sum_.latest_names = std::move(loaded.names);
     }

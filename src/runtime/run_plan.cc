@@ -62,7 +62,11 @@ void judge_batch(const Job& job, const std::vector<Ledger>& outputs, Ledger& tot
   totals.wrong_usage = std::ranges::any_of(outputs, &Ledger::wrong_usage);
   if (totals.status == Status::failed || job.is_shard()) return;
   if (std::optional<std::string> complaint = check_inputs(totals, job.failures))
-    totals.stop(Status::failed, *std::move(complaint));
+    return totals.stop(Status::failed, *std::move(complaint));
+  // A bad file has no output whose gate could notice its loss.
+  if (totals.status != Status::done || totals.count(InputRecord::Status::invalid) == 0) return;
+  if (std::optional<std::string> refusal = check_retention(totals, job.gates))
+    totals.stop(Status::refused, *std::move(refusal));
 }
 
 Outcome total(const Plan& plan, Results results) {
@@ -91,15 +95,48 @@ Outcome total(const Plan& plan, Results results) {
   return outcome;
 }
 
-/// A pattern may have matched in an output that failed, or that another run made.
-bool saw_all_names(const Job& job, const std::vector<OutputTask>& tasks) {
-  const auto has_functions = [](const OutputTask& task) {
-    return task.ledger.functions.before > 0;
+/// A pattern may have matched in an output that failed, or whose figures are lost.
+bool saw_all_names(const Outcome& outcome) {
+  const auto has_figures = [](const Ledger& ledger) {
+    return ledger.status != Status::failed &&
+           std::ranges::count(ledger.warnings, Warning::Kind::figures_lost, &Warning::kind) == 0;
   };
-  return (!job.sharding || !job.batch) && std::ranges::any_of(tasks, has_functions) &&
-         std::ranges::none_of(tasks, [](const OutputTask& task) {
-           return task.ledger.up_to_date || task.ledger.status == Status::failed;
-         });
+  return outcome.ledger.functions.before > 0 && has_figures(outcome.ledger) &&
+         (!outcome.outputs || std::ranges::all_of(*outcome.outputs, has_figures));
+}
+
+/// The paths are the user's own, and a batch names its outputs after them.
+void warn_of_paths(const JobContext& context, Warnings& warnings) {
+  std::map<uint32_t, uint64_t> inputs_by_rule;
+  for (const PlannedInput& input : context.plan.inputs) {
+    std::vector<uint32_t> rules = context.redaction.rules_against(input.file.path);
+    if (rules.empty() && input.source != Input().source)
+      rules = context.redaction.rules_against(input.source);
+    if (!rules.empty()) ++inputs_by_rule[std::ranges::min(rules)];
+  }
+  for (const auto& [rule, inputs] : inputs_by_rule)
+    warnings.push_back({Warning::Kind::paths_not_redacted,
+                        {inputs},
+                        describe(context.redaction.rules()[rule].label)});
+}
+
+void comment_on_patterns(const JobContext& context, Outcome& outcome) {
+  const Job& job = context.job;
+  Ledger& ledger = outcome.ledger;
+  const auto warn = [&](Warnings more) {
+    std::ranges::move(more, std::back_inserter(ledger.warnings));
+  };
+  if (job.is_shard()) return;
+  if (!job.dry_run && saw_all_names(outcome)) {
+    warn(context.filter.unmatched_warnings(ledger.matched_filters));
+    if (ledger.redacted) warn(context.redaction.unmatched_warnings(ledger.redacted->matches));
+  }
+  if (!context.redaction.is_active()) return;
+  for (const RedactionRule& rule : context.redaction.rules())
+    outcome.patterns.push_back(rule.label);
+  warn_of_paths(context, ledger.warnings);
+  if (job.sharding && !job.batch && !job.explain.empty())
+    warn({{Warning::Kind::redacted_not_explained}});
 }
 
 }  // namespace
@@ -132,11 +169,9 @@ Outcome run_plan(const Plan& plan, io::InputReader& reader, Progress& progress, 
       results.tasks.emplace_back(plan, output, output.inputs);
 
     std::optional<std::string> failure;
-    Warnings unmatched;
+    std::optional<JobContext> context;
     try {
-      const JobContext context(plan, reader, clock, progress);
-      work(context, results);
-      if (saw_all_names(plan.job(), results.tasks)) unmatched = context.filter.unmatched_warnings();
+      work(context.emplace(plan, reader, clock, progress), results);
     } catch (...) {
       failure = current_failure();
       for (OutputTask& task : results.tasks) {
@@ -144,11 +179,11 @@ Outcome run_plan(const Plan& plan, io::InputReader& reader, Progress& progress, 
       }
     }
     outcome = total(plan, std::move(results));
-    std::ranges::move(unmatched, std::back_inserter(outcome.ledger.warnings));
     if (failure) {
       outcome.ledger.stop(Status::failed, *std::move(failure));
       outcome.ledger.wrong_usage = false;
     }
+    if (context) comment_on_patterns(*context, outcome);
   }
   outcome.timings = clock.times();
   outcome.threads = worker_count();

@@ -1,5 +1,6 @@
 #include "runtime/sharded_merge.h"
 
+#include "runtime/conceal.h"
 #include "runtime/parts.h"
 
 namespace profmill {
@@ -18,6 +19,7 @@ std::optional<Sum> add_up(const JobContext& context, OutputTask& task, Parts* pa
 
 void store_part_of_merge(const JobContext& context, OutputTask& task) {
   std::optional<Sum> sum = add_up(context, task, nullptr);
+  if (sum) conceal_inputs(*sum, context);
   if (task.ledger.status == Ledger::Status::done)
     write_part_of_merge(context, task, std::move(sum));
 }
@@ -31,6 +33,9 @@ std::optional<Sum> join_parts(const JobContext& context, OutputTask& task, Warni
 
   sum.reset();
   task = fresh;
+  // The parts know a redacted function by its stand-in and the inputs by its name, so it cannot be
+  // picked out of both.
+  if (context.redaction.is_active()) return add_up(context, task, nullptr);
   parts.prepare(task);
   sum = add_up(context, task, &parts);
   parts.check_unchanged(task);

@@ -76,7 +76,7 @@ class Steps {
     Ledger& ledger = books_.ledger();
     const Accounts accounts = accounts_of(profile_);
     ledger.curve =
-        budget_curve(accounts, ledger.sources,
+        budget_curve(accounts, ledger,
                      budgets.fair ? fair_order(accounts, ledger.sources) : hottest_first(accounts));
     if (budgets.keep) {
       spend("keep", [&](const Order& order) { return std::min(*budgets.keep, order.size()); });
@@ -94,6 +94,7 @@ class Steps {
   }
 
   Bookkeeper& books() { return books_; }
+  Ledger& ledger() { return books_.ledger(); }
 
  private:
   std::vector<Label> labels() const {

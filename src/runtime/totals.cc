@@ -1,71 +1,108 @@
 #include "runtime/totals.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <span>
 #include <string>
 
+#include "profile/figures.h"
 #include "util/counts.h"
 
 namespace profmill {
 namespace {
 
 void add(Change& sum, const Change& change) {
-  sum = {saturating_add(sum.before, change.before), saturating_add(sum.after, change.after)};
+  sum = Change::of(sum.exact_before() + change.exact_before(),
+                   sum.exact_after() + change.exact_after());
 }
 
-/// Finds items by name, adding those that are new.
-template <class Item>
-class ByName {
+/// Finds a batch's sources by name.
+class SourceIndex {
  public:
-  explicit ByName(std::vector<Item>& items) : items_(items) {}
+  /// Enters the sources in the order of the outputs, and then those that have no output.
+  SourceIndex(const std::vector<Ledger>& outputs, Ledger& totals) {
+    const auto enter = [&](const std::string& name) -> SourceRecord& {
+      const auto [place, is_new] = places_.emplace(name, totals.sources.size());
+      if (is_new) totals.sources.push_back({.name = name});
+      return totals.sources[place->second];
+    };
+    for (const Ledger& output : outputs) {
+      for (const SourceRecord& source : output.sources) enter(source.name);
+    }
+    for (const InputRecord& input : totals.inputs) {
+      const bool is_chosen = input.status != InputRecord::Status::skipped || input.error.empty();
+      if (!is_chosen || input.source.empty()) continue;
+      Change& inputs = enter(input.source).inputs;
+      ++inputs.before;
+      inputs.after += input.status == InputRecord::Status::ok ? 1U : 0U;
+    }
+  }
 
-  Item& operator[](const std::string& name) {
-    const auto [place, is_new] = index_.emplace(name, items_.size());
-    if (is_new) items_.push_back({.name = name});
-    return items_[place->second];
+  /// Calls `visit(ours, theirs)` for each figure of a ledger or a step, and of its sources.
+  template <class Figures, class Visit>
+  void pair(Figures& of_totals, const Figures& of_output, const Visit& visit) const {
+    pair_figures(of_totals, of_output, visit);
+    for (const SourceRecord& source : of_output.sources)
+      pair_figures(of_totals.sources[places_.at(source.name)], source, visit);
   }
 
  private:
-  std::vector<Item>& items_;
-  std::map<std::string, size_t> index_;
+  std::map<std::string, size_t> places_;
 };
 
-void add(ByName<SourceRecord>& sums, const std::vector<SourceRecord>& sources) {
-  for (const SourceRecord& source : sources) {
-    SourceRecord& sum = sums[source.name];
-    add(sum.functions, source.functions);
-    add(sum.exclusive_functions, source.exclusive_functions);
-    add(sum.samples, source.samples);
-    add(sum.calls, source.calls);
-  }
-}
-
-/// A ledger and a step have these in common.
-template <class Figures>
-void add_figures(Figures& sum, const Figures& figures) {
-  add(sum.functions, figures.functions);
-  add(sum.samples, figures.samples);
-  add(sum.call_targets, figures.call_targets);
-  add(sum.calls, figures.calls);
-}
-
-void add_steps(const std::vector<Ledger>& outputs, std::vector<Step>& sums) {
-  ByName steps(sums);
+/// Call while the totals are still 0. Some steps occur only in the outputs that need them.
+void list_steps(const std::vector<Ledger>& outputs, Ledger& totals) {
+  std::vector<Step>& steps = totals.steps;
   for (const Ledger& output : outputs) {
-    for (const Step& step : output.steps) add_figures(steps[step.name], step);
-  }
-  for (Step& sum : sums) {
-    ByName sources(sum.sources);
-    for (const Ledger& output : outputs) {
-      const auto step = std::ranges::find(output.steps, sum.name, &Step::name);
-      if (step != output.steps.end()) add(sources, step->sources);
+    auto next = steps.begin();
+    for (const Step& step : output.steps) {
+      auto known = std::ranges::find(steps, step.name, &Step::name);
+      if (known == steps.end())
+        known = steps.insert(next, idle_step(step.name, totals, &Change::exact_before));
+      next = known + 1;
     }
   }
 }
 
+/// An output passes unchanged through the steps that it lacks, so that each step of the totals
+/// starts where the last ended.
+void add_steps(const Ledger& output, const SourceIndex& index, std::vector<Step>& sums) {
+  const Step* last = nullptr;
+  for (Step& sum : sums) {
+    if (const auto own = std::ranges::find(output.steps, sum.name, &Step::name);
+        own != output.steps.end()) {
+      last = &*own;
+      index.pair(sum, *own, add);
+    } else {
+      index.pair(sum,
+                 last != nullptr ? idle_step("", *last, &Change::exact_after)
+                                 : idle_step("", output, &Change::exact_before),
+                 add);
+    }
+  }
+}
+
+/// What an output would have kept is lost if it is not written.
+void drop_unwritten(const std::vector<Ledger>& outputs, const SourceIndex& index, Ledger& totals) {
+  const auto is_lost = [](const Ledger& output) {
+    return output.status != Ledger::Status::done && output.functions.after > 0;
+  };
+  if (std::ranges::none_of(outputs, is_lost)) return;
+  const auto subtract = [](Change& sum, const Change& change) {
+    sum = Change::of(sum.exact_before(), sum.exact_after() - change.exact_after());
+  };
+  record_step(totals, "not-written", [&] {
+    for (const Ledger& output : outputs) {
+      if (!is_lost(output)) continue;
+      index.pair(totals, output, subtract);
+      subtract(totals.shared_functions, output.shared_functions);
+    }
+  });
+}
+
 /// The curves share their scale, and each stays level once its output has no more functions.
-std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs) {
+std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs, const Ledger& totals) {
   std::vector<CurvePoint> sum;
   for (const Ledger& output : outputs) {
     if (!output.curve.empty() &&
@@ -73,12 +110,15 @@ std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs) {
       sum = output.curve;
   }
   for (size_t i = 0; i < sum.size(); ++i) {
-    sum[i] = {sum[i].functions, 0, 1};
+    sum[i] = {sum[i].functions, 0, no_figure, 0};
     for (const Ledger& output : outputs) {
       if (output.curve.empty()) continue;
       const CurvePoint& point = output.curve[std::min(i, output.curve.size() - 1)];
       sum[i].samples = saturating_add(sum[i].samples, point.samples);
-      sum[i].worst_retained = std::min(sum[i].worst_retained, point.worst_retained);
+      sum[i].worst_retained = std::fmin(sum[i].worst_retained, point.worst_retained);
+      if (output.samples.before > 0)
+        sum[i].retained +=
+            point.retained * fraction(output.samples.exact_before(), totals.samples.exact_before());
     }
   }
   return sum;
@@ -102,11 +142,18 @@ std::vector<Fate> join_fates(const std::vector<Ledger>& outputs, std::vector<Fat
 }  // namespace
 
 void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
-  ByName sources(totals.sources);
+  const SourceIndex index(outputs, totals);
+  list_steps(outputs, totals);
   for (const Ledger& output : outputs) {
-    add_figures(totals, output);
+    index.pair(totals, output, add);
+    add_steps(output, index, totals.steps);
     add(totals.shared_functions, output.shared_functions);
-    add(sources, output.sources);
+    totals.matched_filters.insert(output.matched_filters.begin(), output.matched_filters.end());
+    if (output.redacted) {
+      Redacted& sum = totals.redacted ? *totals.redacted : totals.redacted.emplace();
+      sum.names += output.redacted->names;
+      for (const auto& [rule, names] : output.redacted->matches) sum.matches[rule] += names;
+    }
     totals.conflicts.records += output.conflicts.records;
     totals.conflicts.samples = saturating_add(totals.conflicts.samples, output.conflicts.samples);
     totals.saturated_functions += output.saturated_functions;
@@ -117,8 +164,8 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
                         so_far.ambiguous + output.renamed->ambiguous};
     }
   }
-  add_steps(outputs, totals.steps);
-  totals.curve = add_curves(outputs);
+  drop_unwritten(outputs, index, totals);
+  totals.curve = add_curves(outputs, totals);
   totals.dropped = join_fates(outputs, &Ledger::dropped, 1000);
   totals.explained = join_fates(outputs, &Ledger::explained, max_count);
 }

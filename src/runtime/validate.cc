@@ -5,6 +5,7 @@
 #include "instr/formats/indexed.h"
 #include "io/file.h"
 #include "profile/name_filter.h"
+#include "profile/redaction.h"
 #include "profmill/run.h"
 #include "runtime/output.h"
 #include "util/fail.h"
@@ -67,6 +68,7 @@ void check_paths(const Job& job) {
     return !path || (!path->empty() && path->find('\0') == std::string::npos);
   };
   require(std::ranges::all_of(job.inputs, is_usable, &Input::path) &&
+              std::ranges::all_of(job.passes.redact_lists, is_usable) &&
               std::ranges::all_of(std::array{job.output, job.gates.baseline,
                                              job.reading.remapping_file, job.encoding.symbols_file},
                                   is_usable),
@@ -98,12 +100,15 @@ void check_passes(const Passes& passes) {
           "--sample-merge-cold-context");
   require(!passes.copy_to_base || passes.layout == Layout::nest,
           "--generate-merged-base-profiles needs --convert-sample-profile-layout=nest");
-  require(!passes.drop_everywhere || !passes.drop_patterns.empty(),
-          "--filter-scope all needs --no-function");
+  require(!passes.drop_everywhere || !passes.drop_patterns.empty() ||
+              !std::ranges::all_of(passes.keep_patterns, &std::string::empty) ||
+              !passes.redact_patterns.empty() || !passes.redact_lists.empty(),
+          "--filter-scope all needs --no-function or --function");
 }
 
 void check_patterns(const Job& job) {
   const NameFilter filter(job.passes);
+  rules_from(job.passes, false);
   const std::vector<Pattern> explained(job.explain.begin(), job.explain.end());
   for (const std::optional<std::string>& source :
        {job.selection.source_by, job.batch ? job.batch->group_by : std::nullopt}) {

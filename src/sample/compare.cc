@@ -88,4 +88,9 @@ Comparison compare(const Profile& old_profile, const Profile& new_profile) {
       });
 }
 
+double similarity_for_gate(const Profile& old_profile, const Profile& new_profile) {
+  const Comparison comparison = compare(old_profile, new_profile);
+  return std::min(comparison.similarity, comparison.function_overlap);
+}
+
 }  // namespace profmill::sample

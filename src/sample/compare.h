@@ -9,4 +9,7 @@ namespace profmill::sample {
 /// Throws if only one has contexts or probes.
 Comparison compare(const Profile& old_profile, const Profile& new_profile);
 
+/// The lower of the similarity and the overlap of functions.
+double similarity_for_gate(const Profile& old_profile, const Profile& new_profile);
+
 }  // namespace profmill::sample

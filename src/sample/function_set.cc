@@ -73,7 +73,15 @@ void FunctionSet::add(Function function) {
   Function* const known = &functions_[slot.place - 1];
   Incidents& incidents = known->account.incidents;
   incidents.add(function.account.incidents);
-  if (!merger_.add(known->tree, 0, function.root(), incidents)) return;
+  const Conflicts before_adding = incidents.conflicts;
+  if (!merger_.add(known->tree, 0, function.root(), incidents)) {
+    // What it lost earlier has been counted, and is still in its total.
+    incidents.conflicts.samples -= std::min(function.account.unbacked, function.samples());
+    return known->account.reject(function.account);
+  }
+  if (incidents.conflicts.records != before_adding.records)
+    function.account.drop_inlinees(incidents.conflicts.samples - before_adding.samples,
+                                   function.samples());
   known->head = saturating_add(known->head, function.head, incidents.saturated);
   if (function.timestamp != 0 && (known->timestamp == 0 || function.timestamp < known->timestamp)) {
     known->timestamp = function.timestamp;

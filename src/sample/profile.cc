@@ -19,7 +19,7 @@ std::string_view addressing(const Properties& properties) {
 }
 
 Measure measure_of(const Function& function) {
-  return measure_of(function.tree);
+  return function.account.without_unbacked(measure_of(function.tree));
 }
 
 Label label_of(const Function& function, const NameTable& names) {

@@ -95,6 +95,9 @@ struct Profile {
   /// Every function in the profiled binary, sampled or not; in no order.
   std::vector<NameId> symbols;
   GcovExtras gcov;
+  /// Filled in by `hash_names`, so that patterns can still see the names: by the id of a hash, the
+  /// name that it was made from, if any. No format writes this.
+  std::vector<NameId> former_names;
 };
 
 /// The order of names and contexts.

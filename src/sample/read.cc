@@ -69,7 +69,7 @@ Profile read_profile(io::InputStream& stream, std::shared_ptr<NameTable> names,
   const Format format = detect_format(stream.buffered());
   switch (format) {
     case Format::text:
-      read_text(stream, profile);
+      read_text(stream, profile, warnings);
       break;
     case Format::extbinary:
       read_extbinary(stream.take_all().view(), reading.max_input_size, profile, warnings);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <vector>
 
+#include "profile/stand_ins.h"
 #include "sample/function_set.h"
 
 namespace profmill::sample {
@@ -44,10 +45,17 @@ size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
 void hash_names(Profile& profile) {
   NameTable& names = *profile.names;
   std::atomic<bool> unique_suffixes = false;
+  std::vector<NameId> hashes(names.size());
   rename(profile, [&](NameId name) {
+    if (is_stand_in(names.text(name)) || names.is_hash(name)) return name;
     if (has_unique_suffix(names.text(name))) unique_suffixes = true;
-    return names.intern_hash(names.md5(name));
+    return hashes[index_of(name)] = names.intern_hash(names.md5(name));
   });
+  profile.former_names.resize(names.size());
+  for (size_t name = 0; name < hashes.size(); ++name) {
+    if (hashes[name] != NameId::empty)
+      profile.former_names[index_of(hashes[name])] = static_cast<NameId>(name);
+  }
   profile.properties.hashed = true;
   profile.properties.also_named = false;
   profile.properties.hashed_unique_suffixes |= unique_suffixes;

@@ -61,15 +61,47 @@ void rewrite_entries(Profile& profile, const Edit& edit) {
       });
 }
 
-/// Replaces each name by `new_name(name)`, wherever it occurs, and merges what then coincides.
-/// Leaves the functions hottest first.
+/// Copies the children that are wanted into the open entry, and lowers its count by the samples of
+/// the others, which it returns.
+template <class Unwanted>
+uint64_t copy_without(const Entry& parent, const Unwanted& is_unwanted, TreeBuilder& builder) {
+  uint64_t removed = 0;
+  for (const Entry& child : children(parent)) {
+    if (is_unwanted(child)) {
+      if (child.kind() == Kind::function || child.kind() == Kind::line)
+        removed = saturating_add(removed, child.count);
+      continue;
+    }
+    builder.open(child);
+    removed = saturating_add(removed, copy_without(child, is_unwanted, builder));
+    builder.close();
+  }
+  builder.current().count -= std::min(removed, builder.current().count);
+  return removed;
+}
+
+/// Removes the entries that are unwanted, and lowers the totals above them by their samples. No
+/// root may be unwanted. Leaves the functions hottest first.
+template <class Unwanted>
+void remove_entries(Profile& profile, const Unwanted& is_unwanted) {
+  rebuild(
+      profile,
+      [&](const Function& function) { return std::ranges::any_of(function.tree, is_unwanted); },
+      [&](const Function& function, TreeBuilder& builder) {
+        copy_without(function.root(), is_unwanted, builder);
+      });
+  sort_hottest_first(profile);
+}
+
+/// Replaces each name by `new_name(name)`, wherever the functions have it, and merges what then
+/// coincides. Leaves the functions hottest first.
 void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// The same, but `new_name` is called once per name, so nothing else may be interning names.
 /// Returns how many fewer distinct names there are.
 size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
-/// Replaces every name by its MD5 hash.
+/// Replaces every name by its MD5 hash, but no stand-in of a redacted name.
 void hash_names(Profile& profile);
 
 /// Keeps the low `bits` of every discriminator within functions.
@@ -80,6 +112,7 @@ template <class NewCount>
 void scale_counts(Function& function, const NewCount& new_count) {
   bool& saturated = function.account.incidents.saturated;
   function.account.is_measured = false;
+  function.account.scale_losses(new_count);
   function.head = new_count(function.head, saturated);
   for (Entry& entry : function.tree) {
     if (entry.kind() < Kind::checksum) entry.count = new_count(entry.count, saturated);

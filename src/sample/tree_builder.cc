@@ -17,8 +17,10 @@ void TreeBuilder::add_subtree(const Entry& subtree) {
 Tree TreeBuilder::finish(Account& account) {
   check_tree_size(entries_.size());
   while (!open_.empty()) close();
+  if (incidents_.conflicts.records > 0)
+    account.drop_inlinees(incidents_.conflicts.samples, entries_.front().count);
   account.incidents.add(std::exchange(incidents_, {}));
-  account.set_measure(measure_of(entries_));
+  account.set_measure(account.without_unbacked(measure_of(entries_)));
   Tree tree = entries_;  // a copy has no slack, and the builder keeps its warm buffer
   entries_.clear();
   return tree;

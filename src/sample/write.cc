@@ -15,11 +15,6 @@
 namespace profmill::sample {
 namespace {
 
-GcovVersion gcov_version(const Profile& profile, const Encoding& encoding) {
-  if (encoding.gcc_release) return gcov_version_for(*encoding.gcc_release);
-  return encoding.gcov_version.value_or(profile.gcov.version.value_or(GcovVersion::v2));
-}
-
 bool has_inlinee_metadata(const Function& function) {
   return std::ranges::any_of(Body(function.root()).inlinees, [](const Entry& inlinee) {
     return std::ranges::any_of(std::span(&inlinee, inlinee.size()),
@@ -79,6 +74,11 @@ void set_flags(Properties& properties, Format format, const Encoding& encoding) 
 }
 
 }  // namespace
+
+GcovVersion gcov_version(const Profile& profile, const Encoding& encoding) {
+  if (encoding.gcc_release) return gcov_version_for(*encoding.gcc_release);
+  return encoding.gcov_version.value_or(profile.gcov.version.value_or(GcovVersion::v2));
+}
 
 void fit_to_format(Profile& profile, Format format, const Encoding& encoding, Warnings& warnings) {
   set_flags(profile.properties, format, encoding);

@@ -44,6 +44,11 @@ double fraction(Part part, Whole whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// `part` over `whole`; NaN if that is 0.
+inline double share_of(Uint128 part, Uint128 whole) {
+  return whole == 0 ? std::numeric_limits<double>::quiet_NaN() : fraction(part, whole);
+}
+
 /// Compares `part` of `whole` with `share`, exactly.
 inline std::strong_ordering compare_share(Uint128 part, Uint128 whole, Percent share) {
   return part * Percent::whole <=> whole * share.billionths;

@@ -42,8 +42,8 @@ std::optional<std::string> demangle_rust(std::string_view name) {
 }
 
 std::string_view file_prefix_of(std::string_view name) {
+  if (!may_have_file_prefix(name)) return {};
   const size_t last = name.find_last_of(";:");
-  if (last == std::string_view::npos) return {};
   const std::string_view symbol = name.substr(last + 1);
   return symbol.starts_with("_Z") || symbol.starts_with("_R") ? name.substr(0, last + 1)
                                                               : std::string_view();

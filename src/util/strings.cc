@@ -48,13 +48,25 @@ std::string quote(std::string_view bytes) {
                      bytes.size() > longest ? "..." : "");
 }
 
-std::string with_commas(uint64_t number) {
-  std::string text = std::to_string(number);
+std::string without_quotation(std::string_view message) {
+  size_t start = message.starts_with('\'') ? 0 : message.find(" '");
+  if (start == std::string_view::npos) return std::string(message);
+  // What was expected may be in quotes too, and is no part of the file.
+  constexpr std::string_view found = ", found '";
+  if (message.substr(0, start).ends_with("expected") &&
+      message.find(found) != std::string_view::npos)
+    start = message.find(found);
+  return fmt::format("{}(withheld){}", message.substr(0, message.find('\'', start)),
+                     message.substr(message.rfind('\'') + 1));
+}
+
+std::string with_commas(Uint128 number) {
+  std::string text = fmt::format("{}", number);
   for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
 }
 
-std::string count_of(uint64_t number, std::string_view noun) {
+std::string count_of(Uint128 number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "util/counts.h"
+
 namespace profmill {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -57,6 +59,12 @@ std::string_view take_while(std::string_view& text, const Predicate& holds) {
   return start;
 }
 
+/// Whether the last line has data but no line end, as in a file that was cut.
+inline bool ends_within_line(std::string_view text) {
+  const std::string_view line = trim(text.substr(text.rfind('\n') + 1));
+  return !line.empty() && !line.starts_with('#') && !text.ends_with('\r');
+}
+
 /// The number that all of `text` spells, if it fits.
 template <class Number = uint64_t>
 std::optional<Number> parse_number(std::string_view text, int base = 10) {
@@ -84,10 +92,14 @@ std::string printable(std::string_view bytes);
 /// The start of `bytes`, printable and in quotes, for a message.
 std::string quote(std::string_view bytes);
 
+/// A reader's message without what it has quoted from the file. Even a part of a line may hold a
+/// redacted name, or a piece of one that no pattern matches.
+std::string without_quotation(std::string_view message);
+
 /// 1234567 as "1,234,567".
-std::string with_commas(uint64_t number);
+std::string with_commas(Uint128 number);
 
 /// "1 input", "2 inputs".
-std::string count_of(uint64_t number, std::string_view noun);
+std::string count_of(Uint128 number, std::string_view noun);
 
 }  // namespace profmill

@@ -71,8 +71,10 @@ class RawReader {
       read_counts(record, name);
       if (record.has_sites) read_values();
       records_.end_record(name, record.hash);
-      properties.has_wide_hashes |= properties.has_unstated_version && record.hash >> 60 != 0;
+      if (properties.has_unstated_version && properties.front_end)
+        properties.note_hash(record.hash, names_.text(name));
     }
+    properties.end_hashes();
     return std::move(records_);
   }
 
@@ -95,7 +97,7 @@ class RawReader {
   NameId name_of(const RawRecord& record, const RawNameCache::Names& known) const {
     const auto found = known.by_hash.find(record.name_hash);
     if (found == known.by_hash.end() || found->second == NameId::empty) {
-      layout_.names.reject("the names lack the one with the hash {:#x}: the file is damaged",
+      layout_.names.reject("the names lack the one with the hash '{:#x}': the file is damaged",
                            record.name_hash);
     }
     return found->second;

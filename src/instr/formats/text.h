@@ -33,14 +33,13 @@ bool is_text(std::string_view start);
 
 Dump read_text(std::string_view text, NameTable& names);
 
-/// Text names a target only if the profile has a record or vtable of that name. This counts the
-/// rest.
-uint64_t count_unnamed_targets(const Profile& profile);
+/// Whether `comment`, which is without its `#`, is one of those that are written between the items.
+bool is_standard_comment(std::string_view comment);
 
 /// Throws for a name that would not read back as itself.
 void require_fit_for_text(const Profile& profile);
 
-/// Writes the functions in their order.
+/// Writes the functions in their order. An unnamed target is written as an unknown one.
 void write_text(const Profile& profile, io::Sink& sink);
 
 }  // namespace profmill::instr

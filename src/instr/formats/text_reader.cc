@@ -64,6 +64,7 @@ class TextReader {
     while (is_directive(lines_.peek())) read_directive(lines_.take("a directive"));
     RecordList& records = dump_.lists.emplace_back();
     while (!lines_.peek().empty()) read_record(records);
+    dump_.properties.end_hashes();
     return std::move(dump_);
   } catch (const Error& error) {
     fail("line {}: {}", lines_.number(), error.what());
@@ -120,7 +121,7 @@ class TextReader {
         kinds >= 1 && kinds <= value_kinds)
       read_values(records);
     records.end_record(id, hash);
-    dump_.properties.has_wide_hashes |= hash >> 60 != 0;
+    dump_.properties.note_hash(hash, name);
   }
 
   void read_values(RecordList& records) {
@@ -148,7 +149,9 @@ class TextReader {
     const uint64_t count = parse_count(line.substr(colon + 1), "the value's count");
     if (kind == memory_size) return {parse_count(trim(value), "the size"), count};
     if (value == unknown_target) return {0, count};
-    if (kind == vtable) dump_.properties.vtable_names.insert(names_.intern(value));
+    // A call target is only stored as a hash, but `profmill check` finds its name in the table.
+    const NameId name = names_.intern(value);
+    if (kind == vtable) dump_.properties.vtable_names.insert(name);
     return {md5_of(value), count};
   }
 

@@ -1,6 +1,5 @@
-#include <unordered_map>
-
 #include "instr/formats/text.h"
+#include "instr/names.h"
 #include "io/parallel_write.h"
 #include "io/text_opening.h"
 #include "util/fail.h"
@@ -9,20 +8,6 @@
 
 namespace profmill::instr {
 namespace {
-
-using TargetNames = std::unordered_map<uint64_t, NameId>;
-
-TargetNames target_names(const Profile& profile) {
-  if (!any_record(profile, [](const Record& record) { return !record.values.empty(); })) return {};
-  std::vector<NameId> names = used_names(profile);
-  names.insert(names.end(), profile.properties.vtable_names.begin(),
-               profile.properties.vtable_names.end());
-  std::vector<uint64_t> hashes(names.size());
-  for_each_index(names.size(), 256, [&](size_t i) { hashes[i] = profile.names->md5(names[i]); });
-  TargetNames by_hash(names.size());
-  for (size_t i = 0; i < names.size(); ++i) by_hash.emplace(hashes[i], names[i]);
-  return by_hash;
-}
 
 class TextWriter {
  public:
@@ -84,19 +69,13 @@ class TextWriter {
 
 }  // namespace
 
-uint64_t count_unnamed_targets(const Profile& profile) {
-  const TargetNames targets = target_names(profile);
-  uint64_t unnamed = 0;
-  for (const Function& function : profile.functions) {
-    for (const Record& record : function.records) {
-      record.for_each_site([&](ValueKind kind, std::span<const ValueCount> site) {
-        for (const ValueCount& target : site)
-          unnamed +=
-              kind != memory_size && target.value != 0 && !targets.contains(target.value) ? 1U : 0U;
-      });
-    }
-  }
-  return unnamed;
+bool is_standard_comment(std::string_view comment) {
+  constexpr auto labels = std::to_array<std::string_view>(
+      {"Func Hash:", "Num Counters:", "Counter Values:", "Num Bitmap Bytes:", "Bitmap Byte Values:",
+       "Num Value Kinds:", "NumValueSites:", "ValueKind = IPVK_IndirectCallTarget:",
+       "ValueKind = IPVK_MemOPSize:", "ValueKind = IPVK_VTableTarget:"});
+  return std::ranges::count(labels, comment) > 0 ||
+         std::ranges::count(directives, comment, &Directive::comment) > 0;
 }
 
 void require_fit_for_text(const Profile& profile) {

@@ -45,7 +45,7 @@ struct PlannedPath {
 struct NamedPaths {
   /// One for each of the job's `inputs`.
   std::vector<PlannedPath> roots;
-  /// Those of the request, the remapping file and the symbol list.
+  /// Those of the request, the remapping file, the symbol list and the lists of patterns.
   std::vector<PlannedPath> lists;
   std::optional<PlannedPath> baseline;
   /// A merge's output, and the list of imports that may go with it.
@@ -78,12 +78,6 @@ struct PlannedInput {
   bool is_promised = false;
 
   bool is_chosen() const { return left_out.empty(); }
-
-  /// For an input that is read after `earlier`. An archive is read as it is stored, but its last
-  /// member is the last by path, as in a folder.
-  bool is_newer_than(const PlannedInput& earlier) const {
-    return root != earlier.root || file.path > earlier.file.path;
-  }
 };
 
 struct PlannedOutput {
@@ -126,6 +120,13 @@ struct Plan {
   const Job& job() const { return request.job; }
   const Input& given(const PlannedInput& input) const { return job().inputs[input.root]; }
   InputRecord record_of(const PlannedInput& input) const;
+
+  /// For an input that is read after `earlier`. An archive is read as it is stored, but its last
+  /// member is the last by path, as in a folder.
+  bool is_newer(const PlannedInput& input, const PlannedInput& earlier) const {
+    return input.root == earlier.root ? input.file.path > earlier.file.path
+                                      : given(input).recency >= given(earlier).recency;
+  }
 
   /// How a walk of the input folders would find a file at `place`; none if it would not. It is
   /// a result if the way leads through the job's output folder.

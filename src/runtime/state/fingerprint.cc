@@ -19,6 +19,7 @@ Job without_options_that_change_no_result(Job job) {
   for (std::optional<std::string>* path :
        {&job.reading.remapping_file, &job.encoding.symbols_file, &job.gates.baseline, &job.output})
     path->reset();
+  job.passes.redact_lists.clear();
   if (job.batch) {
     job.batch->folder.clear();
     if (job.batch->group_by) job.batch->group_by->clear();
@@ -61,6 +62,7 @@ std::string digest_of_options(const Job& job, const JobContext& context) {
   add_changes(digest, job, Job(), "");
   digest.add(serialize(context.remapping.rules));
   for (const io::ListLine& symbol : context.extra_symbols) digest.add(symbol.text);
+  for (const RedactionRule& rule : context.redaction.rules()) digest.add(rule.allows, rule.pattern);
   return digest.hex();
 }
 

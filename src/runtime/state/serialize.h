@@ -14,6 +14,7 @@
 
 #include <boost/pfr/core.hpp>
 
+#include "profmill/ledger.h"
 #include "sample/tree.h"
 #include "util/buffer.h"
 #include "util/byte_cursor.h"
@@ -49,6 +50,9 @@ class Serializer {
   }
 
   void put(double value) { out_.append_u64(std::bit_cast<uint64_t>(value)); }
+  void put(WideCount value) {
+    out_.append_uleb(static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64));
+  }
   void put(const std::string& text) { out_.append_string(text); }
   void put(sample::Location location) {
     out_.append_uleb(location.line(), uint64_t{location.discriminator()});
@@ -56,23 +60,34 @@ class Serializer {
 
   void put(const sample::Entry& entry) {
     put(entry.location);
-    out_.append_uleb(entry.count, uint64_t{index_of(entry.name)},
-                     static_cast<uint64_t>(entry.kind()), uint64_t{entry.size()});
+    put(entry.name);
+    out_.append_uleb(entry.count, static_cast<uint64_t>(entry.kind()), uint64_t{entry.size()});
   }
 
-  /// It must come before any of its ids.
+  /// It must come before any of its ids. A name is stored where it is first used, so those that
+  /// were redacted, or came from a bad input, are not.
   void put(const std::shared_ptr<NameTable>& names) {
-    put(names->size());
-    for (size_t id = 0; id < names->size(); ++id) {
-      put(names->is_hash(static_cast<NameId>(id)));
-      out_.append_string(names->text(static_cast<NameId>(id)));
-    }
+    names_ = names.get();
+    numbers_.assign(names->size(), 0);
+  }
+
+  void put(NameId name) {
+    uint32_t& number = numbers_[index_of(name)];
+    put(number);
+    if (number != 0) return;
+    number = ++names_stored_;
+    put(names_->is_hash(name));
+    out_.append_string(names_->text(name));
   }
 
   std::string_view bytes() const { return out_.view(); }
 
  private:
   Buffer out_;
+  const NameTable* names_ = nullptr;
+  /// By id, the place that a name has among those stored, from 1; or 0.
+  std::vector<uint32_t> numbers_;
+  uint32_t names_stored_ = 0;
 };
 
 class Deserializer {
@@ -124,30 +139,36 @@ class Deserializer {
 
   void get(double& value) { value = std::bit_cast<double>(in_.u64(what)); }
   void get(std::string& text) { text = in_.string(what); }
-  void get(NameId& name) { name = new_ids_.at(get<size_t>()); }
+  void get(WideCount& value) {
+    value = get<uint64_t>();
+    value |= WideCount{get<uint64_t>()} << 64;
+  }
   void get(sample::Location& location) { location = {get<uint32_t>(), get<uint32_t>()}; }
 
   void get(sample::Entry& entry) {
     get(entry.location);
-    get(entry.count);
     get(entry.name);
+    get(entry.count);
     entry = {get<sample::Kind>(), entry.location, entry.name, entry.count};
     entry.set_size(get<size_t>());
   }
 
-  void get(std::shared_ptr<NameTable>& names) {
-    names = names_;
-    new_ids_.resize(in_.plausible(get<size_t>(), 2, what));
-    for (NameId& id : new_ids_) {
-      const bool is_hash = get<bool>();
-      const std::string_view text = in_.string(what);
-      id = is_hash ? names->intern_hash(parse_count(text, what)) : names->intern(text);
+  void get(std::shared_ptr<NameTable>& names) { names = names_; }
+
+  void get(NameId& name) {
+    if (const auto number = get<size_t>(); number != 0) {
+      name = new_ids_.at(number - 1);
+      return;
     }
+    const bool is_hash = get<bool>();
+    const std::string_view text = in_.string(what);
+    name = new_ids_.emplace_back(is_hash ? names_->intern_hash(parse_count(text, what))
+                                         : names_->intern(text));
   }
 
   ByteCursor in_;
   std::shared_ptr<NameTable> names_;
-  /// By stored id, the id that the name has in `names_`.
+  /// The names that have been read, in order.
   std::vector<NameId> new_ids_;
 };
 

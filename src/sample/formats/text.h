@@ -9,7 +9,7 @@ namespace profmill::sample {
 
 /// Appends the functions to `profile`, repeats included. A long input is parsed in parallel while
 /// the rest is still being decompressed.
-void read_text(io::InputStream& stream, Profile& profile);
+void read_text(io::InputStream& stream, Profile& profile, Warnings& warnings);
 
 struct TextStyle {
   /// Ends each function that has no inlinees with ` !Flat`.

@@ -112,7 +112,7 @@ class TextParser {
     }
     depth_ = std::min(depth_, depth);
     if (line.front() == '!') return parse_metadata(line, depth);
-    if (depth == metadata_depth_) fail("samples cannot follow the '!' lines that end a function");
+    if (depth == metadata_depth_) fail("samples cannot follow the ! lines that end a function");
     parse_samples(line);
   }
 

@@ -20,6 +20,7 @@ struct Chunk {
   std::shared_ptr<const Buffer> block;
   std::string_view text;
   ParsedText parsed;
+  bool may_be_cut = false;
   /// Why the stream could not be read. It waits its turn, so that an earlier error always wins.
   std::string read_error;
 };
@@ -134,15 +135,20 @@ class Joiner {
 
 }  // namespace
 
-void read_text(io::InputStream& stream, Profile& profile) {
+void read_text(io::InputStream& stream, Profile& profile, Warnings& warnings) {
   Chunker chunker(stream);
   Joiner joiner(profile);
   ordered_pipeline<Chunk>([&] { return chunker.next(); },
                           [&](Chunk& chunk) {
                             chunk.parsed = parse_text(chunk.text, *profile.names);
+                            chunk.may_be_cut = ends_within_line(chunk.text);
                             chunk.block.reset();
                           },
-                          [&](Chunk& chunk) { joiner.append(chunk); });
+                          [&](Chunk& chunk) {
+                            joiner.append(chunk);
+                            if (chunk.may_be_cut)
+                              warnings.push_back({Warning::Kind::no_final_newline});
+                          });
 }
 
 }  // namespace profmill::sample

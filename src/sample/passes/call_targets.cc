@@ -60,7 +60,7 @@ void remove_call_targets(Profile& profile) {
          fetched_ahead(std::span(profile.functions).subspan(begin, end - begin))) {
       if (function.account.measure.call_targets == 0) continue;
       remove_targets(function.tree, scratch);
-      function.account.settle({.samples = function.samples()});
+      function.account.settle({.samples = function.account.measure.samples});
     }
   });
 }

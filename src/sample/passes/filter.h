@@ -1,15 +1,22 @@
 #pragma once
 
+#include <cstdint>
+#include <set>
+
 #include "profile/name_filter.h"
+#include "profile/redaction.h"
 #include "sample/profile.h"
 
 namespace profmill::sample {
 
-/// Drops the functions that `filter` does not keep. A context is matched as `main:3 @ f`.
-void filter_functions(Profile& profile, const NameFilter& filter);
+/// Drops the functions that `filter` does not keep, and returns the patterns that matched. A
+/// context is matched as `main:3 @ f`.
+std::set<uint32_t> filter_functions(Profile& profile, const NameFilter& filter);
 
-/// Removes every other trace of the names that `filter` excludes: contexts that pass through them,
-/// calls to them, and inlined copies, by which the totals above are lowered.
-void remove_traces(Profile& profile, const NameFilter& filter);
+/// Drops the contexts that a pattern of the redaction matches as a whole, and counts those matches.
+void redact_contexts(Profile& profile, const Redaction& redaction, bool demangle,
+                     Redacted& figures);
+
+void drop_vtables(Profile& profile);
 
 }  // namespace profmill::sample

@@ -66,10 +66,6 @@ void fit_entries(Profile& profile, bool old_gcc, Warnings& warnings) {
   if (excess.other_totals > 0) {
     warnings.push_back({Warning::Kind::gcov_totals, {excess.other_totals}});
   }
-  if (excess.far_records > 0) {
-    warnings.push_back(
-        {Warning::Kind::gcov_line_offsets, {excess.far_records}, std::to_string(max_line_offset)});
-  }
   // The low 8 bits of a flow-sensitive discriminator are the ordinary one.
   const bool mask = profile.properties.flow_sensitive || excess.largest_discriminator > 0xffff;
   const uint32_t line_bits = mask ? 0xff : 0xffff;
@@ -80,7 +76,7 @@ void fit_entries(Profile& profile, bool old_gcc, Warnings& warnings) {
     // GCC 12 and older match an inlined call only at discriminator 0.
     const uint32_t kept_bits = old_gcc && entry.kind() == Kind::function ? 0 : line_bits;
     entry.location = {entry.location.line(), entry.location.discriminator() & kept_bits};
-    return entry.kind() <= Kind::function && entry.location.line() <= max_line_offset;
+    return entry.kind() <= Kind::function;
   });
 }
 
@@ -101,17 +97,6 @@ std::string without_suffixes(std::string_view symbol, GcovVersion version) {
     const bool is_clone_number = after_clone && is_digits(suffix.substr(1));
     after_clone = std::ranges::count(clones, suffix.substr(1)) > 0;
     if (!after_clone && !is_clone_number) name += suffix;
-  }
-  return name;
-}
-
-/// The name under which GCC looks a symbol up.
-std::string gcc_name(std::string_view symbol, GcovVersion version) {
-  std::string name = without_suffixes(symbol, version);
-  // Unified constructors and destructors have no symbol, so a reference to one would not link.
-  for (const std::string_view ending : {"C4Ev", "D4Ev", "C4EPKc", "C4EPKcRKS2_"}) {
-    if (name.size() >= ending.size() + 2 && name.ends_with(ending))
-      name[name.size() - ending.size() + 1] = '2';
   }
   return name;
 }
@@ -145,6 +130,26 @@ void fit_counts(Profile& profile, unsigned safe_bits, Warnings& warnings) {
 }
 
 }  // namespace
+
+std::string gcc_name(std::string_view symbol, GcovVersion version) {
+  std::string name = without_suffixes(symbol, version);
+  // Unified constructors and destructors have no symbol, so a reference to one would not link.
+  for (const std::string_view ending : {"C4Ev", "D4Ev", "C4EPKc", "C4EPKcRKS2_"}) {
+    if (name.size() >= ending.size() + 2 && name.ends_with(ending))
+      name[name.size() - ending.size() + 1] = '2';
+  }
+  return name;
+}
+
+uint64_t count_far_records(const Profile& profile) {
+  return measure(profile).far_records;
+}
+
+void drop_far_records(Profile& profile) {
+  remove_entries(profile, [](const Entry& entry) {
+    return entry.kind() <= Kind::function && entry.location.line() > max_line_offset;
+  });
+}
 
 void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> gcc_release,
                  Warnings& warnings) {

@@ -88,6 +88,7 @@ void flatten_into(const Entry& function, const Function& owner, TreeBuilder& bui
     piece.timestamp = owner.timestamp;
   } else {
     piece.account.rank = Account::unranked;
+    piece.account.unbacked = 0;
   }
   builder.open({Kind::function, {}, function.name, function.count});
   for (const Entry& child : children(function)) {
