@@ -168,6 +168,13 @@ TEST_F(Figures, ContextSensitiveRecordsAreComparedApart) {
               HasSubstr("Edge profile overlap: 100.000%"));
 }
 
+TEST_F(Figures, AnOldHashWithThatBitCountsLikeAnyOther) {
+  write("old", ":ir\nf\n1\n2\n10\n0\ng\n0x1000000000000001\n1\n10\n");
+  write("new", replaced(read("old"), "10\n0\n", "0\n10\n"));
+  fails(3, "profmill merge new -o out --baseline old --min-overlap 90%", {"is 50.000%"});
+  EXPECT_THAT(output_of("profmill overlap old new"), HasSubstr("Edge profile overlap: 50.000%"));
+}
+
 TEST_F(Figures, EdgeOverlapIsLlvms) {
   REQUIRE("$LLVM", "$SHARED");
   succeeds(R"(cp "$SHARED"/data/profraw/clang22-{ir,ir-short,vtable,fe,mcdc,mcdc-short}.profraw .

@@ -11,13 +11,14 @@ namespace {
 class RecordChoice {
  public:
   RecordChoice(const Profile& old_profile, const Profile& new_profile, bool context_sensitive)
-      : takes_all_(!old_profile.properties.has(flag::ir) && !new_profile.properties.has(flag::ir)),
+      : takes_all_(!context_sensitive && !old_profile.properties.has(flag::context_sensitive) &&
+                   !new_profile.properties.has(flag::context_sensitive)),
         context_sensitive_(context_sensitive) {
     old_profile.properties.require_mixable("the old profile", new_profile.properties,
                                            "the new one");
   }
 
-  /// Only in IR data does the bit in a hash mean that a record is context-sensitive.
+  /// Front-end hashes, and IR hashes from before LLVM 9, can have the bit by chance.
   auto of(const Function& function) const {
     return function.records | std::views::filter([this](const Record& record) {
              return takes_all_ || record.is_context_sensitive() == context_sensitive_;
