@@ -41,7 +41,7 @@ class RedactionProperty : public LeakTest, public testing::WithParamInterface<Fa
     for (const std::string& function : {name(), name(), name(), name(), secrets[0], others[0]}) {
       std::string key = function;
       if (family == Family::contexts)
-        key = below(2) == 0 || function == others[0] ? "[" + key + "]"
+        key = below(2) == 0 || function == others[0] ? fmt::format("[{}]", key)
                                                      : fmt::format("[{}:1 @ {}]", name(), key);
       text += fmt::format("{}:{}:1\n 1: 9 {}:2\n 2: 5\n 3: {}:3\n  1: 3 {}:1\n", key, 17 + below(3),
                           name(), name(), name());

@@ -109,6 +109,16 @@ TEST_F(Redacting, ANameThatMatchesOnlyAfterRenamingGoes) {
             "g:1:0\n");
 }
 
+TEST_F(Redacting, SharesStillHold) {
+  write("a", "f:10:0\nSecret:10:0\n");
+  write("b", "f:100:0\nSecret:100:0\n");
+  const std::string job =
+      "profmill merge --source a=a --source b=b --share a=50 --redact Secret -o p.txt ";
+  for (const std::string& command :
+       {job + "--match-renamed", job + "--shard 0/1;" + job + "--join 1"})
+    EXPECT_EQ(output_of(command + "; cat p.txt"), "f:200:0\n") << command;
+}
+
 TEST_F(Redacting, ReportsLogsAndStateGiveCountsAndNumbers) {
   write("in/bad", "f:1:1\nSecret\n");
   write("in/c1",

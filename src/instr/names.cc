@@ -83,7 +83,7 @@ void replace_all_names(Profile& profile, const std::function<NameId(NameId)>& ne
     if (const NameId name = profile.names->intern_hash(hash); new_name(name) != name)
       profile.properties.vtable_names.insert(name);
   });
-  rename(profile, new_name);
+  substitute_names(profile, new_name);
 }
 
 void remove_names(Profile& profile, const std::function<bool(NameId)>& is_unwanted) {

@@ -24,7 +24,7 @@ void drop_unnamed_targets(Profile& profile);
 /// Unnamed targets are added to the name table, as hashes.
 std::vector<NameUse> list_names(Profile& profile);
 
-/// Replaces each of those by `new_name(name)`. Leaves the functions hottest first.
+/// Replaces each of those by `new_name(name)`. Functions that then have the same name stay apart.
 void replace_all_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// Removes each name that `is_unwanted`, with its records and the values that stand for it.

@@ -82,7 +82,7 @@ void limit_call_targets(Profile& profile, size_t most) {
   });
 }
 
-void rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+bool substitute_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   std::unordered_map<uint64_t, uint64_t> new_hashes;
   const auto renamed_from = [&](NameId old_name) {
     const NameId name = new_name(old_name);
@@ -92,7 +92,7 @@ void rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   for (Function& function : profile.functions) function.name = renamed_from(function.name);
   std::set<NameId>& vtables = profile.properties.vtable_names;
   for (const NameId name : std::exchange(vtables, {})) vtables.insert(renamed_from(name));
-  if (new_hashes.empty()) return;
+  if (new_hashes.empty()) return false;
   edit_targets(profile, [&](ValueKind, std::vector<ValueCount>& targets) {
     bool has_changed = false;
     for (ValueCount& target : targets) {
@@ -103,7 +103,11 @@ void rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
     }
     if (has_changed) combine_targets(targets);
   });
-  join_sources(profile);
+  return true;
+}
+
+void rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+  if (substitute_names(profile, new_name)) join_sources(profile);
 }
 
 Renamed respell(Profile& profile, std::vector<NameId> latest) {

@@ -29,6 +29,9 @@ void limit_call_targets(Profile& profile, size_t most);
 /// coincides.
 void rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
+/// The same without merging or sorting. Returns whether any name has changed.
+bool substitute_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
+
 /// Gives each name the spelling that it has among the `latest`. A function whose counters would not
 /// fit those of its new name is left alone.
 Renamed respell(Profile& profile, std::vector<NameId> latest);

@@ -74,6 +74,10 @@ const PatternSet& NameFilter::hash_patterns() const {
   return hash_patterns_.emplace(for_hashes);
 }
 
+bool NameFilter::keeps(const std::vector<uint32_t>& matches) const {
+  return matches.empty() ? keeping_ == 0 : std::ranges::max(matches) < keeping_;
+}
+
 NameFilter::Choice NameFilter::choose(size_t functions,
                                       const std::function<Spellings(size_t)>& spellings_of) const {
   Choice choice{.dropped = std::vector<uint8_t>(functions)};
@@ -86,12 +90,10 @@ NameFilter::Choice NameFilter::choose(size_t functions,
       if (named) patterns_.find(*named, matches);
       if (hashed && for_hashes == nullptr) for_hashes = &hash_patterns();
       if (hashed) for_hashes->find(*hashed, matches);
-      bool is_dropped = keeping_ > 0 && matches.empty();
       for (const uint32_t pattern : matches) {
-        is_dropped |= pattern >= keeping_;
         if (!has_matched[pattern]) has_matched[pattern] = true;
       }
-      choice.dropped[i] = is_dropped ? 1 : 0;
+      choice.dropped[i] = keeps(matches) ? 0 : 1;
     }
   });
   for (uint32_t pattern = 0; pattern < has_matched.size(); ++pattern) {

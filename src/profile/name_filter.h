@@ -49,6 +49,7 @@ class NameFilter {
 
  private:
   const PatternSet& hash_patterns() const;
+  bool keeps(const std::vector<uint32_t>& matches) const;
 
   /// Those that keep come first.
   std::vector<std::string> sources_;

@@ -59,7 +59,9 @@ void search_comments(std::string_view text, const Redaction& unwanted, SearchedF
     std::string_view line = take_until(text, "\n");
     consume(line, byte_order_mark);
     line = trim(line);
-    if (!consume(line, "#") || instr::is_standard_comment(line = trim(line))) continue;
+    if (!consume(line, "#")) continue;
+    line = trim(line);
+    if (instr::is_standard_comment(line)) continue;
     // The words too, since a pattern may be anchored, or be meant for the demangled name.
     std::vector<uint32_t> rules = unwanted.rules_against(line);
     for (std::string_view rest = line; rules.empty() && !rest.empty();) {

@@ -158,10 +158,9 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
     totals.conflicts.samples = saturating_add(totals.conflicts.samples, output.conflicts.samples);
     totals.saturated_functions += output.saturated_functions;
     totals.budget = std::max(totals.budget, output.budget);
-    if (output.renamed) {
+    if (const std::optional<Renamed>& renamed = output.renamed) {
       const Renamed so_far = totals.renamed.value_or(Renamed());
-      totals.renamed = {so_far.names + output.renamed->names,
-                        so_far.ambiguous + output.renamed->ambiguous};
+      totals.renamed = {so_far.names + renamed->names, so_far.ambiguous + renamed->ambiguous};
     }
   }
   drop_unwritten(outputs, index, totals);

@@ -65,7 +65,7 @@ std::vector<NameUse> list_names(Profile& profile) {
 
 void replace_all_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   edit_other_names(profile, [&](NameId name, NamePlace) { return new_name(name); });
-  replace_names(profile, new_name);
+  substitute_names(profile, new_name);
 }
 
 void remove_names(Profile& profile, const std::function<bool(NameId)>& is_unwanted) {

@@ -12,7 +12,7 @@ namespace profmill::sample {
 /// Paths and flags that the profile holds as plain text are added to its name table.
 std::vector<NameUse> list_names(Profile& profile);
 
-/// Replaces each of those by `new_name(name)`. Leaves the functions hottest first.
+/// Replaces each of those by `new_name(name)`. Functions that then have the same name stay apart.
 void replace_all_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
 
 /// Removes each of those that `is_unwanted`, with what it names: a context that passes through it,

@@ -8,20 +8,23 @@
 
 namespace profmill::sample {
 
-void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+void substitute_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
   rewrite_entries(profile, [&](Entry& entry) {
     if (is_named(entry.kind())) entry.name = new_name(entry.name);
     return true;
   });
-  // The order in which functions now meet must not depend on how they were sharded.
+  // The order in which functions now meet must not depend on how they were divided among threads.
   sort_hottest_first(profile);
   for (Function& function : profile.functions) {
     function.tree.front().name = new_name(function.name());
     for (Frame& caller : function.callers) caller.name = new_name(caller.name);
   }
-  combine_repeats(profile, MergeRule::inputs);
   profile.gcov.rename(new_name);
-  sort_hottest_first(profile);
+}
+
+void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name) {
+  substitute_names(profile, new_name);
+  join_sources(profile);
 }
 
 size_t rename(Profile& profile, const std::function<NameId(NameId)>& new_name) {

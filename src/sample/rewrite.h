@@ -93,6 +93,9 @@ void remove_entries(Profile& profile, const Unwanted& is_unwanted) {
   sort_hottest_first(profile);
 }
 
+/// Like `replace_names`, but functions that then have the same key stay apart, and in their order.
+void substitute_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
+
 /// Replaces each name by `new_name(name)`, wherever the functions have it, and merges what then
 /// coincides. Leaves the functions hottest first.
 void replace_names(Profile& profile, const std::function<NameId(NameId)>& new_name);
