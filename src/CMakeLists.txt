@@ -1,5 +1,6 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     util/*.cc io/*.cc profile/*.cc sample/*.cc instr/*.cc records/*.cc runtime/*.cc report/*.cc)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cc)
+list(REMOVE_ITEM library_sources ${program_sources})
 add_library(profmill_library STATIC ${library_sources})
 set_target_properties(profmill_library PROPERTIES OUTPUT_NAME profmill EXPORT_NAME profmill)
 target_compile_features(profmill_library PUBLIC cxx_std_20)
@@ -20,7 +21,6 @@ endforeach()
 configure_file(report/assets/assets.h.in generated/report_assets.h @ONLY)
 target_include_directories(profmill_library SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(profmill ${program_sources})
 set_target_properties(profmill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(profmill PRIVATE .)

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "profile/renamed.h"
+#include "names/renamed.h"
 #include "support/program_test.h"
 #include "support/random_profile.h"
 

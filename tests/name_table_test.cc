@@ -1,4 +1,4 @@
-#include "util/name_table.h"
+#include "names/name_table.h"
 
 #include <string>
 

@@ -20,19 +20,20 @@ bool posix_matches(const std::string& pattern, const std::string& text) {
 }
 
 TEST(Patterns, OneOrManyMatchAsTheCLibraryDoes) {
-  const std::vector<std::string> sources = {
+  const std::vector<std::string> expressions = {
       R"([\.])", "[[.a.]]",        "[[=a=]]b", "^[]a]$",    "[^]a]", R"(^[a\]+$)", R"([\-a])",
       "[a-]",    "[[:alpha:]]{3}", "[[a]",     R"(^a\.b$)", "^ab$",  "^a.$",       R"(^\[a\]$)",
       "(a|b)b$", R"(a\|)",         "[|]a",     "a()b",      "^$",    "[[.-.]]"};
-  const PatternSet set(sources);
+  const PatternSet set(expressions);
   std::mt19937_64 random(1);
   for (int i = 0; i < 500; ++i) {
     std::string text;
     for (uint64_t size = random() % 4; size > 0; --size) text += R"(aab.\[]|-=)"[random() % 10];
     std::vector<uint32_t> expected;
-    for (uint32_t index = 0; index < sources.size(); ++index) {
-      const bool matches = posix_matches(sources[index], text);
-      EXPECT_EQ(Pattern(sources[index]).matches(text), matches) << sources[index] << " on " << text;
+    for (uint32_t index = 0; index < expressions.size(); ++index) {
+      const bool matches = posix_matches(expressions[index], text);
+      EXPECT_EQ(Pattern(expressions[index]).matches(text), matches)
+          << expressions[index] << " on " << text;
       if (matches) expected.push_back(index);
     }
     std::vector<uint32_t> found;
@@ -46,16 +47,16 @@ TEST(Patterns, LookingForKeywordsFirstMissesNoMatch) {
                             "[ab]", "[(|]", R"(\.)", R"(\()", "(aba|b)", "(a(bab)?)"};
   const std::array repeats = {"", "", "", "*", "+", "?", "{0,2}", "{2}", "+?"};
   std::mt19937_64 random(2);
-  std::vector<std::string> sources(200);
-  for (std::string& source : sources) {
+  std::vector<std::string> expressions(200);
+  for (std::string& expression : expressions) {
     for (uint64_t size = 1 + random() % 5; size > 0; --size) {
-      if (!source.empty() && random() % 10 == 0) source += '|';
-      source += atoms.at(random() % atoms.size());
-      source += repeats.at(random() % repeats.size());
+      if (!expression.empty() && random() % 10 == 0) expression += '|';
+      expression += atoms.at(random() % atoms.size());
+      expression += repeats.at(random() % repeats.size());
     }
   }
-  const std::vector<Pattern> each(sources.begin(), sources.end());
-  const PatternSet set(sources);
+  const std::vector<Pattern> each(expressions.begin(), expressions.end());
+  const PatternSet set(expressions);
   for (int i = 0; i < 300; ++i) {
     std::string text;
     for (uint64_t size = random() % 12; size > 0; --size) text += "aaaabbb.("[random() % 9];
@@ -63,14 +64,15 @@ TEST(Patterns, LookingForKeywordsFirstMissesNoMatch) {
     set.find(text, found);
     for (uint32_t index = 0; index < each.size(); ++index)
       EXPECT_EQ(std::ranges::count(found, index) == 1, each[index].matches(text))
-          << sources[index] << " on " << text;
+          << expressions[index] << " on " << text;
   }
 }
 
 TEST(Patterns, WhatPosixLeavesUndefinedIsRefused) {
-  for (const char* source : {"foo|", "|foo", "a||b", "(|a)", "(a|)", R"(\t)", R"(\x41)", R"((a)\1)",
-                             R"(a\)", "^*", "[a", "[[.space.]]", "[[:^alpha:]]", "(a"}) {
-    EXPECT_THROW(Pattern{source}, UsageError) << source;
+  for (const char* expression :
+       {"foo|", "|foo", "a||b", "(|a)", "(a|)", R"(\t)", R"(\x41)", R"((a)\1)", R"(a\)", "^*", "[a",
+        "[[.space.]]", "[[:^alpha:]]", "(a"}) {
+    EXPECT_THROW(Pattern{expression}, UsageError) << expression;
   }
 }
 
@@ -78,8 +80,8 @@ TEST(Patterns, AnExactPatternGivesItsTextBack) {
   const std::string text = R"(a.b$(c)[\]*)";
   EXPECT_EQ(exact_text_of(exact_pattern(text)), text);
   EXPECT_TRUE(Pattern(exact_pattern(text)).matches(text));
-  for (const char* source : {"a$", "^a", R"(^a\$)", "^a.$", "^a$|^b$"})
-    EXPECT_EQ(exact_text_of(source), std::nullopt) << source;
+  for (const char* expression : {"a$", "^a", R"(^a\$)", "^a.$", "^a$|^b$"})
+    EXPECT_EQ(exact_text_of(expression), std::nullopt) << expression;
 }
 
 }  // namespace

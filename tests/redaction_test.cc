@@ -1,9 +1,9 @@
-#include "profile/redaction.h"
+#include "names/redaction.h"
 
 #include <nlohmann/json.hpp>
 
 #include "profmill/error.h"
-#include "sample/names.h"
+#include "sample/model/names.h"
 #include "support/gcov_bytes.h"
 #include "support/leak_test.h"
 

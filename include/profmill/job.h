@@ -8,78 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "profmill/formats.h"
+
 namespace profmill {
-
-enum class ProfileKind : uint8_t { sample, instr };
-
-/// For instrumentation profiles, both `binary` and `extbinary` mean the indexed format.
-enum class Format : uint8_t { text, extbinary, binary, gcov };
-
-constexpr std::string_view name_of(Format format) {
-  switch (format) {
-    case Format::text:
-      return "text";
-    case Format::extbinary:
-      return "extbinary";
-    case Format::binary:
-      return "binary";
-    case Format::gcov:
-      return "gcov";
-  }
-  return "";
-}
-
-enum class Codec : uint8_t { none, gzip, bzip2, xz, zstd };
-
-constexpr std::string_view name_of(Codec codec) {
-  switch (codec) {
-    case Codec::none:
-      return "none";
-    case Codec::gzip:
-      return "gzip";
-    case Codec::bzip2:
-      return "bzip2";
-    case Codec::xz:
-      return "xz";
-    case Codec::zstd:
-      return "zstd";
-  }
-  return "";
-}
-
-/// The values are those in the file's header.
-enum class GcovVersion : uint32_t { legacy = 0x3430372a, v1 = 1, v2 = 2, v3 = 3 };
-
-constexpr std::string_view name_of(GcovVersion version) {
-  switch (version) {
-    case GcovVersion::legacy:
-      return "legacy";
-    case GcovVersion::v1:
-      return "1";
-    case GcovVersion::v2:
-      return "2";
-    case GcovVersion::v3:
-      return "3";
-  }
-  return "";
-}
-
-inline constexpr unsigned oldest_gcc_release = 7;
-inline constexpr unsigned newest_gcc_release = 16;
-
-/// Each release of GCC, from 7 on, reads exactly one version.
-constexpr GcovVersion gcov_version_for(unsigned gcc_release) {
-  if (gcc_release <= 11) return GcovVersion::v1;
-  return gcc_release <= 15 ? GcovVersion::v2 : GcovVersion::v3;
-}
-
-/// A share from 0% to 100%, held exactly.
-struct Percent {
-  static constexpr uint64_t whole = 1'000'000'000;
-  uint64_t billionths = 0;
-
-  double fraction() const { return static_cast<double>(billionths) / whole; }
-};
 
 struct Input {
   /// A file, a folder, a tar or zip archive, a pipe, or `-` for standard input.
@@ -88,8 +19,6 @@ struct Input {
   uint64_t weight = 1;
   /// The source that the fairness figures credit. With none, the input counts only in the totals.
   std::string source = "inputs";
-  /// Adds nothing, and only credits `source` with the functions that earlier inputs gave.
-  bool labels_only = false;
   /// `match_renamed` takes its spellings from the input with the highest value, and among equals
   /// from the last.
   uint64_t recency = 0;
@@ -129,8 +58,6 @@ struct Reading {
   std::optional<ProfileKind> kind;
   /// The most that one input may hold after decompression.
   uint64_t max_input_size = uint64_t{16} << 30;
-  /// Takes an empty file as a profile without functions, where it would be an error.
-  bool accept_empty = false;
   /// Takes the discriminators of text and raw binary inputs as flow-sensitive.
   bool assume_flow_sensitive = false;
   /// How many low bits of flow-sensitive discriminators to keep.
@@ -231,7 +158,7 @@ struct Encoding {
   std::optional<Format> format;
   /// By default that of gcov inputs, else 2.
   std::optional<GcovVersion> gcov_version;
-  /// The major release of the GCC that is to read it, which also settles the version.
+  /// The major release of the GCC that is to read it, which also decides the version.
   std::optional<unsigned> gcc_release;
 
   /// By default the highest that the inputs call for.
@@ -244,9 +171,6 @@ struct Encoding {
   std::optional<bool> split_layout;
   /// A file of names to add to the symbol list.
   std::optional<std::string> symbols_file;
-
-  /// Writes text as the ChromeOS scripts pass it on: no trailing spaces, and `!Flat` marks kept.
-  bool like_scripts = false;
 };
 
 /// Writes each input, or each group of them, to an output of its own.
@@ -304,8 +228,6 @@ struct Job {
   std::optional<uint64_t> max_memory;
   /// Only plans: the ledgers list the inputs and outputs, and nothing is written.
   bool dry_run = false;
-  /// The process exits after this job, so a merge's result is not freed piece by piece.
-  bool ends_process = false;
 
   bool is_shard() const { return sharding && sharding->index; }
 };

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <stop_token>
 
 #include "profmill/error.h"
 #include "profmill/job.h"
@@ -28,6 +29,10 @@ void check(const Job& job);
 /// the ledger, as is a refusal by a gate. Both leave the old output in place. Prints nothing.
 /// Only if there is no memory left for a ledger either is std::bad_alloc thrown.
 Outcome run(const Job& job);
-Outcome run(const Job& job, Progress& progress);
+
+/// The same, but another thread can watch the job and cancel it. A cancelled job fails before its
+/// next input, pass or output. The outputs that a batch has finished stay, and the next run
+/// resumes.
+Outcome run(const Job& job, Progress& progress, const std::stop_token& cancel = {});
 
 }  // namespace profmill

@@ -2,12 +2,12 @@
 #include <span>
 
 #include "cli/arguments.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/process.h"
+#include "cli/spelling.h"
 #include "util/fail.h"
-#include "util/spelling.h"
 #include "util/strings.h"
 #include "util/threads.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
-#include "util/spelling.h"
+#include "cli/spelling.h"
 
 namespace profmill::cli {
 

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "cli/option_builders.h"
-#include "instr/formats/indexed.h"
 
 namespace profmill::cli {
 namespace {
@@ -239,7 +238,7 @@ std::vector<Option> format_options() {
              "From 4 to 13 (default: the highest that the inputs call for)",
              [](Settings& s, Value v) {
                s.job.encoding.indexed_version =
-                   parse_whole(v, instr::oldest_indexed_version, instr::newest_indexed_version);
+                   parse_whole(v, oldest_indexed_version, newest_indexed_version);
              }),
       flag({"use-md5"}, "Store names as MD5 hashes", SETTING(job.encoding.use_md5)),
       flag({"compress-all-sections"}, "Compress within the file",
@@ -302,7 +301,7 @@ std::vector<Option> diff_options() {
   return {
       number({"topn"}, 0, "List N functions of each kind (10; all in JSON)", SETTING(show.top)),
       flag({"match-renamed"}, "Give older spellings of a name the new profile's first",
-           SETTING(job.merging.match_renamed)),
+           SETTING(diff.match_renamed)),
       flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
       flag({"cs"}, "Compare the context-sensitive records of IR instrumentation",
            SETTING(diff.context_sensitive)),
@@ -350,8 +349,8 @@ std::vector<Option> recording_options() {
 }
 
 std::vector<Option> hotspot_options() {
-  using Level = report::HotspotOptions::Level;
-  using Form = report::HotspotOptions::Form;
+  using Level = HotspotOptions::Level;
+  using Form = HotspotOptions::Form;
   return {
       custom({"by"}, text, "event|method|instruction", "What a row is (default: method)",
              [](Settings& s, Value v) {

@@ -13,7 +13,7 @@
 #include <mimalloc.h>
 #endif
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "io/temporary_file.h"
 #include "util/fail.h"

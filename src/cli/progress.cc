@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "cli/console.h"
-#include "runtime/job_sequence.h"
 #include "util/counts.h"
 #include "util/strings.h"
 

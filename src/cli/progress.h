@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <thread>
 
+#include "job/run.h"
 #include "profmill/run.h"
-#include "runtime/run_plan.h"
 
 namespace profmill::cli {
 

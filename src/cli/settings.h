@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "inspect/hotspot_listing.h"
 #include "profmill/job.h"
-#include "report/hotspots.h"
-#include "report/show.h"
-#include "runtime/diff.h"
+#include "profmill/profile.h"
 
 namespace profmill::cli {
 
@@ -18,7 +17,7 @@ struct RecordingSettings {
   std::vector<std::string> dsos;
   std::vector<std::string> events;
   std::optional<std::string> symfs;
-  report::HotspotOptions listing;
+  HotspotOptions listing;
   std::optional<std::string> cfg;
   std::string primary_event = "cpu-cycles";
 };
@@ -38,7 +37,7 @@ struct Settings {
   std::vector<uint64_t> list_positions;
 
   std::vector<std::string> reports;
-  report::ShowOptions show;
+  ShowOptions show;
   DiffOptions diff;
   RecordingSettings recordings;
   std::vector<std::string> absent_patterns;

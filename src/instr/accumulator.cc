@@ -5,97 +5,104 @@
 
 #include <fmt/format.h>
 
-#include "util/prefetch.h"
+#include "instr/formats/table.h"
+#include "util/memory.h"
 
 namespace profmill::instr {
 
-Accumulator::Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart)
-    : result_{.names = std::move(names)}, shards_(shards), sources_apart_(sources_apart) {}
+Accumulator::Accumulator(const AccumulatorSetup& setup)
+    : result_{.names = setup.names}, lanes_(setup.lanes), sources_apart_(setup.sources_apart) {}
 
-Accumulator::Part Accumulator::prepare(Dump dump, const Origin& origin) const {
-  std::vector<std::vector<Part::Place>> by_shard(shards_.size());
-  const auto shard_count = static_cast<uint32_t>(shards_.size());
-  for (uint32_t list = 0; list < dump.lists.size(); ++list) {
-    for (uint32_t record = 0; record < dump.lists[list].size(); ++record) {
-      const auto name = static_cast<uint32_t>(dump.lists[list].name(record));
-      by_shard[name % shard_count].push_back({list, record, name / shard_count});
-    }
-  }
-  return {std::move(dump), origin, std::move(by_shard)};
+Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& origin,
+                                      Warnings& warnings) {
+  return divide(read_input(stream, *result_.names, raw_names_, warnings), origin);
 }
 
-Accumulator::Header Accumulator::header_of(const Part& part) {
-  Header header = part.dump.properties;
+Accumulator::Loaded Accumulator::divide(ParsedInput parsed, const Origin& origin) const {
+  std::vector<std::vector<Loaded::Place>> by_lane(lanes_.size());
+  const auto lane_count = static_cast<uint32_t>(lanes_.size());
+  for (uint32_t list = 0; list < parsed.lists.size(); ++list) {
+    for (uint32_t record = 0; record < parsed.lists[list].size(); ++record) {
+      const auto name = static_cast<uint32_t>(parsed.lists[list].name(record));
+      by_lane[name % lane_count].push_back({list, record, name / lane_count});
+    }
+  }
+  return {std::move(parsed), origin, std::move(by_lane)};
+}
+
+Accumulator::Header Accumulator::header_of(const Loaded& input) {
+  Header header = input.parsed.properties;
   header.binary_ids.clear();
   header.vtable_names.clear();
   return header;
 }
 
-Accumulator::Part Accumulator::prepare_sum(const Header& header, Profile sum,
-                                           const Origin& origin) const {
-  Part part = prepare({.properties = header}, origin);
-  part.dump.properties.binary_ids = std::move(sum.properties.binary_ids);
-  part.dump.properties.vtable_names = std::move(sum.properties.vtable_names);
-  part.sum_by_shard.resize(shards_.size());
-  part.inexact_by_shard.resize(shards_.size());
+Accumulator::Loaded Accumulator::load_sum(const Header& header, Profile sum,
+                                          const Origin& origin) const {
+  Loaded input = divide({.properties = header}, origin);
+  input.parsed.properties.binary_ids = std::move(sum.properties.binary_ids);
+  input.parsed.properties.vtable_names = std::move(sum.properties.vtable_names);
+  input.sum_by_lane.resize(lanes_.size());
+  input.inexact_by_lane.resize(lanes_.size());
   for (Function& function : sum.functions)
-    part.sum_by_shard[index_of(function.name) % shards_.size()].push_back(std::move(function));
-  return part;
+    input.sum_by_lane[index_of(function.name) % lanes_.size()].push_back(std::move(function));
+  return input;
 }
 
-void Accumulator::select(Part& part, const std::function<bool(uint64_t)>& is_wanted) {
-  for (std::vector<Part::Place>& places : part.records_by_shard) {
-    std::erase_if(places, [&](const Part::Place& place) {
-      return !is_wanted(index_of(part.dump.lists[place.list].name(place.record)));
+void Accumulator::select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted) {
+  for (std::vector<Loaded::Place>& places : input.records_by_lane) {
+    std::erase_if(places, [&](const Loaded::Place& place) {
+      return !is_wanted(index_of(input.parsed.lists[place.list].name(place.record)));
     });
   }
-  for (std::vector<Function>& functions : part.sum_by_shard)
+  for (std::vector<Function>& functions : input.sum_by_lane)
     std::erase_if(functions,
                   [&](const Function& function) { return !is_wanted(index_of(function.name)); });
 }
 
-bool Accumulator::admit(const Part& part, const std::string& path) {
-  const Properties& theirs = part.dump.properties;
-  for (const Witness& witness : witnesses_)
-    witness.properties.require_mixable(witness.path, theirs, path);
-  if (witnesses_.empty()) result_.properties = theirs;
+bool Accumulator::admit(const Loaded& input, const std::string& path) {
+  const Properties& theirs = input.parsed.properties;
+  for (const FlagExample& example : examples_)
+    example.properties.require_mixable(example.path, theirs, path);
+  if (examples_.empty()) result_.properties = theirs;
   result_.properties.join(theirs);
-  if (std::ranges::none_of(witnesses_, [&](const Witness& witness) {
-        return witness.properties.flags == theirs.flags &&
-               witness.properties.front_end == theirs.front_end;
+  if (std::ranges::none_of(examples_, [&](const FlagExample& example) {
+        return example.properties.flags == theirs.flags &&
+               example.properties.front_end == theirs.front_end;
       })) {
-    witnesses_.push_back({path, {.flags = theirs.flags, .front_end = theirs.front_end}});
+    examples_.push_back({path, {.flags = theirs.flags, .front_end = theirs.front_end}});
   }
   return true;
 }
 
-std::vector<Accumulator::Part::Place> Accumulator::Functions::news_in(const Part& part,
-                                                                      size_t shard) const {
-  const std::vector<Part::Place>& places = part.records_by_shard[shard];
-  std::vector<Part::Place> news;
+std::vector<Accumulator::Loaded::Place> Accumulator::Functions::changes_in(const Loaded& input,
+                                                                           size_t lane) const {
+  const std::vector<Loaded::Place>& places = input.records_by_lane[lane];
+  std::vector<Loaded::Place> changes;
   for (size_t i = 0; i < places.size(); ++i) {
-    const Part::Place& soon = places[std::min(i + 8, places.size() - 1)];
+    const Loaded::Place& soon = places[std::min(i + 8, places.size() - 1)];
     prefetch(&by_name[soon.slot], sizeof(Slot));
-    prefetch(&part.outline(soon), sizeof(Outline));
+    prefetch(&input.outline(soon), sizeof(Outline));
 
-    const Outline& outline = part.outline(places[i]);
+    const Outline& outline = input.outline(places[i]);
     const Slot& slot = by_name[places[i].slot];
-    if (!outline.is_idle() || outline != slot.idle || part.origin.source != slot.idle_source)
-      news.push_back(places[i]);
+    if (!outline.is_idle() || outline != slot.idle || input.origin.source != slot.idle_source)
+      changes.push_back(places[i]);
   }
-  return news;
+  return changes;
 }
 
 /// Files list names in the order of their hashes, so each function is a cache miss. The next few
 /// are fetched step by step: the function, its records, and the counts of the one that matches.
-void Accumulator::Functions::fetch_ahead(const Part& part,
-                                         std::span<const Part::Place> next) const {
+void Accumulator::Functions::fetch_ahead(const Loaded& input,
+                                         std::span<const Loaded::Place> next) const {
   const auto ahead = [&](size_t turns) { return next[std::min(turns, next.size() - 1)]; };
   prefetch(by_name[ahead(12).slot].function, sizeof(Function));
-  if (const Function* const function = by_name[ahead(8).slot].function) prefetch_parts(*function);
+  if (const Function* const function = by_name[ahead(8).slot].function)
+    prefetch_pointers(*function);
   const Function* const function = by_name[ahead(4).slot].function;
   if (function == nullptr) return;
-  const RecordView theirs = part[ahead(4)];
+  const RecordView theirs = input[ahead(4)];
   prefetch(theirs.counters.data(), theirs.counters.size_bytes());
   const auto ours = std::ranges::lower_bound(function->records, theirs.hash, {}, &Record::hash);
   if (ours == function->records.end()) return;
@@ -104,47 +111,47 @@ void Accumulator::Functions::fetch_ahead(const Part& part,
   prefetch(ours->site_sizes.data(), theirs.site_sizes.size_bytes());
 }
 
-Accumulator::Functions& Accumulator::functions_for(size_t shard, uint32_t source) {
-  Functions& functions = shards_[shard].functions[sources_apart_ ? source : 0];
-  functions.by_name.resize(result_.names->size() / shards_.size() + 1);
+Accumulator::Functions& Accumulator::functions_for(size_t lane, uint32_t source) {
+  Functions& functions = lanes_[lane].functions[sources_apart_ ? source : 0];
+  functions.by_name.resize(result_.names->size() / lanes_.size() + 1);
   return functions;
 }
 
-void Accumulator::fold_sum(Part& part, size_t shard) {
+void Accumulator::fold_sum(Loaded& input, size_t lane) {
   InexactFinder inexact;
-  for (Function& function : part.sum_by_shard[shard]) {
-    Functions& functions = functions_for(shard, function.account.first_source());
-    Function*& known = functions.by_name[index_of(function.name) / shards_.size()].function;
+  for (Function& function : input.sum_by_lane[lane]) {
+    Functions& functions = functions_for(lane, function.account.first_source());
+    Function*& known = functions.by_name[index_of(function.name) / lanes_.size()].function;
     inexact.watch(index_of(function.name), function.account,
                   known != nullptr ? &known->account : nullptr, [&] {
-                    if (known != nullptr) return shards_[shard].merger.add(*known, function);
+                    if (known != nullptr) return lanes_[lane].merger.add(*known, function);
                     known = &functions.all.emplace_back(std::move(function));
                   });
   }
-  part.inexact_by_shard[shard] = std::move(inexact).result();
+  input.inexact_by_lane[lane] = std::move(inexact).result();
 }
 
-void Accumulator::fold(Part& part, size_t shard) {
-  if (!part.sum_by_shard.empty()) return fold_sum(part, shard);
-  RecordMerger& merger = shards_[shard].merger;
-  const Origin& origin = part.origin;
-  Functions& functions = functions_for(shard, origin.source.value_or(0));
-  const std::vector<Part::Place> news = functions.news_in(part, shard);
-  for (const Part::Place& place : news) {
-    functions.fetch_ahead(part, {&place, news.data() + news.size()});
+void Accumulator::fold(Loaded& input, size_t lane) {
+  if (!input.sum_by_lane.empty()) return fold_sum(input, lane);
+  RecordMerger& merger = lanes_[lane].merger;
+  const Origin& origin = input.origin;
+  Functions& functions = functions_for(lane, origin.source.value_or(0));
+  const std::vector<Loaded::Place> changes = functions.changes_in(input, lane);
+  for (const Loaded::Place& place : changes) {
+    functions.fetch_ahead(input, {&place, changes.data() + changes.size()});
     Slot& slot = functions.by_name[place.slot];
     if (slot.function == nullptr) {
       slot.function = &functions.all.emplace_back(
-          Function{.name = part.dump.lists[place.list].name(place.record),
+          Function{.name = input.parsed.lists[place.list].name(place.record),
                    .account = {.first_input = origin.position}});
     }
     Account& account = slot.function->account;
     const uint64_t conflicts = account.incidents.conflicts.records;
-    const RecordView record = part[place];
+    const RecordView record = input[place];
     const Measure given = measure_of(record);
     const bool is_added = merger.add(*slot.function, record, given, origin.weight);
-    if (part.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
-      slot.idle = part.outline(place);
+    if (input.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
+      slot.idle = input.outline(place);
       slot.idle_source = origin.source;
     }
     if (!origin.source) continue;
@@ -156,25 +163,25 @@ void Accumulator::fold(Part& part, size_t shard) {
 
 Profile Accumulator::finish(Warnings& warnings) && {
   result_.functions.reserve(result_.names->size());
-  for (Shard& shard : shards_) {
-    for (auto& [source, functions] : shard.functions) {
+  for (Lane& lane : lanes_) {
+    for (auto& [source, functions] : lane.functions) {
       std::ranges::move(functions.all, std::back_inserter(result_.functions));
     }
   }
-  const auto placement = [](const Witness& witness) {
-    return witness.properties.flags & flag::placement;
+  const auto placement = [](const FlagExample& example) {
+    return example.properties.flags & flag::placement;
   };
-  if (const auto first = std::ranges::adjacent_find(witnesses_, std::not_equal_to(), placement);
-      first != witnesses_.end()) {
+  if (const auto first = std::ranges::adjacent_find(examples_, std::not_equal_to(), placement);
+      first != examples_.end()) {
     warnings.push_back({Warning::Kind::mixed_placement, {}, {}, first->path, (first + 1)->path});
   }
   sort_hottest_first(result_);
   return std::move(result_);
 }
 
-std::vector<NameId> distinct_names(const Accumulator::Part& part) {
+std::vector<NameId> Accumulator::names_in(const Loaded& input) {
   std::vector<NameId> names;
-  for (const RecordList& records : part.dump.lists) {
+  for (const RecordList& records : input.parsed.lists) {
     for (size_t i = 0; i < records.size(); ++i) names.push_back(records.name(i));
   }
   return names;

@@ -1,3 +1,11 @@
+// Adds up instrumentation profiles, which mostly come from runs of one program. Two things make
+// that fast. Name ids are dense, so an array finds a function without hashing. And most records are
+// idle: they count nothing. Each function remembers its last idle record, and skips the same one
+// next time:
+//
+//   run 1   f: 0 0 0   added, and remembered
+//   run 2   f: 0 0 0   skipped, without visiting f's counters
+//   run 3   f: 4 0 1   added
 #pragma once
 
 #include <cstddef>
@@ -10,49 +18,53 @@
 #include <string>
 #include <vector>
 
-#include "instr/dump.h"
-#include "instr/record_merger.h"
-#include "profile/inexact.h"
+#include "instr/formats/raw.h"
+#include "instr/model/record_merger.h"
+#include "profile/accumulating.h"
 #include "profmill/warning.h"
 
 namespace profmill::instr {
 
-/// Merges many inputs into one profile. The calls are those of `sample::Accumulator`.
+/// See profile/accumulating.h.
 class Accumulator {
  public:
   /// Without the binary ids and the names of vtables.
   using Header = Properties;
 
-  struct Part {
+  struct Loaded {
     struct Place {
       uint32_t list = 0;
       uint32_t record = 0;
-      /// The name's number within its shard.
+      /// The name's number within its lane.
       uint32_t slot = 0;
     };
 
-    Dump dump;
+    ParsedInput parsed;
     Origin origin;
-    std::vector<std::vector<Place>> records_by_shard;
+    std::vector<std::vector<Place>> records_by_lane;
     /// In place of records, the functions of a sum; and those of them that were inexact.
-    std::vector<std::vector<Function>> sum_by_shard;
-    std::vector<std::vector<InexactFunction>> inexact_by_shard;
+    std::vector<std::vector<Function>> sum_by_lane;
+    std::vector<std::vector<InexactFunction>> inexact_by_lane;
 
-    RecordView operator[](const Place& place) const { return dump.lists[place.list][place.record]; }
+    RecordView operator[](const Place& place) const {
+      return parsed.lists[place.list][place.record];
+    }
     const Outline& outline(const Place& place) const {
-      return dump.lists[place.list].outline(place.record);
+      return parsed.lists[place.list].outline(place.record);
     }
   };
 
-  Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart);
+  explicit Accumulator(const AccumulatorSetup& setup);
 
-  Part prepare(Dump dump, const Origin& origin) const;
-  bool admit(const Part& part, const std::string& path);
-  void fold(Part& part, size_t shard);
-  static Header header_of(const Part& part);
-  Part prepare_sum(const Header& header, Profile sum, const Origin& origin) const;
-  static void select(Part& part, const std::function<bool(uint64_t)>& is_wanted);
+  Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
+  bool admit(const Loaded& input, const std::string& path);
+  void fold(Loaded& input, size_t lane);
   Profile finish(Warnings& warnings) &&;
+
+  static std::vector<NameId> names_in(const Loaded& input);
+  static Header header_of(const Loaded& input);
+  Loaded load_sum(const Header& header, Profile sum, const Origin& origin) const;
+  static void select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted);
 
  private:
   struct Slot {
@@ -67,33 +79,32 @@ class Accumulator {
     std::deque<Function> all;
     std::vector<Slot> by_name;
 
-    /// The shard's records, without the idle ones that are known.
-    std::vector<Part::Place> news_in(const Part& part, size_t shard) const;
-    void fetch_ahead(const Part& part, std::span<const Part::Place> next) const;
+    /// The lane's records, without the idle ones that are known.
+    std::vector<Loaded::Place> changes_in(const Loaded& input, size_t lane) const;
+    void fetch_ahead(const Loaded& input, std::span<const Loaded::Place> next) const;
   };
 
-  struct Shard {
+  struct Lane {
     /// By source, or all under 0.
     std::map<uint32_t, Functions> functions;
     RecordMerger merger;
   };
 
   /// The first input with each combination of flags, to name in a refusal.
-  struct Witness {
+  struct FlagExample {
     std::string path;
     Properties properties;
   };
 
-  Functions& functions_for(size_t shard, uint32_t source);
-  void fold_sum(Part& part, size_t shard);
+  Loaded divide(ParsedInput parsed, const Origin& origin) const;
+  Functions& functions_for(size_t lane, uint32_t source);
+  void fold_sum(Loaded& input, size_t lane);
 
   Profile result_;
-  std::vector<Shard> shards_;
+  std::vector<Lane> lanes_;
   bool sources_apart_;
-  std::vector<Witness> witnesses_;
+  RawNameCache raw_names_;
+  std::vector<FlagExample> examples_;
 };
-
-/// The names in an input, in no order and perhaps repeated.
-std::vector<NameId> distinct_names(const Accumulator::Part& part);
 
 }  // namespace profmill::instr

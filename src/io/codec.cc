@@ -49,9 +49,9 @@ struct StreamDevice {
 
 /// Calls the filter directly: a stream around it would turn its exceptions into a status bit.
 template <class Filter>
-class FilterSource : public Source {
+class FilterProducer : public Producer {
  public:
-  FilterSource(const char* name, Filter filter, InputStream stored)
+  FilterProducer(const char* name, Filter filter, InputStream stored)
       : name_(name), filter_(std::move(filter)), device_{std::move(stored)} {}
 
   size_t read(char* to, size_t size) override try {
@@ -71,7 +71,7 @@ class FilterSource : public Source {
 template <class Filter>
 InputStream filtered(const char* name, Filter filter, InputStream stored) {
   return InputStream(
-      std::make_unique<FilterSource<Filter>>(name, std::move(filter), std::move(stored)));
+      std::make_unique<FilterProducer<Filter>>(name, std::move(filter), std::move(stored)));
 }
 
 template <class Filter>
@@ -166,9 +166,9 @@ void CompressingSink::write(std::string_view bytes) {
   if (codec_ == Codec::none) return next_.write(bytes);
   const size_t round_size = 2 * frame_size_of(codec_) * worker_count();
   while (!bytes.empty()) {
-    const std::string_view part = bytes.substr(0, round_size - pending_.size());
-    pending_.append(part);
-    bytes.remove_prefix(part.size());
+    const std::string_view piece = bytes.substr(0, round_size - pending_.size());
+    pending_.append(piece);
+    bytes.remove_prefix(piece.size());
     if (pending_.size() == round_size) write_frames();
   }
 }

@@ -15,9 +15,9 @@ namespace profmill::io {
 namespace {
 
 /// Uses read, not mmap: a mapped file that shrinks would crash the process.
-class FileSource : public Source {
+class FileProducer : public Producer {
  public:
-  explicit FileSource(const std::string& path)
+  explicit FileProducer(const std::string& path)
       : path_(path),
         file_(path == standard_stream ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -63,8 +63,8 @@ std::string system_error_text(std::string_view path, int error) {
   return text;
 }
 
-std::unique_ptr<Source> open_source(const std::string& path) {
-  return std::make_unique<FileSource>(path);
+std::unique_ptr<Producer> open_producer(const std::string& path) {
+  return std::make_unique<FileProducer>(path);
 }
 
 Buffer read_file(const std::string& path) try {

@@ -43,10 +43,10 @@ class Descriptor {
 std::string system_error_text(std::string_view path, int error = errno);
 
 /// Opens a file, pipe or device as it is stored. Errors leave the path for the caller to add.
-std::unique_ptr<Source> open_source(const std::string& path);
+std::unique_ptr<Producer> open_producer(const std::string& path);
 
 inline InputStream open_file(const std::string& path) {
-  return InputStream(open_source(path));
+  return InputStream(open_producer(path));
 }
 
 /// A whole small file. Errors name the path.

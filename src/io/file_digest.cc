@@ -8,7 +8,7 @@ namespace profmill::io {
 
 struct FileDigest::State {
   /// Null once the file has ended or failed.
-  std::unique_ptr<Source> file;
+  std::unique_ptr<Producer> file;
   Digest digest;
   std::string error;
 
@@ -25,7 +25,7 @@ struct FileDigest::State {
   }
 };
 
-class FileDigest::Tap : public Source {
+class FileDigest::Tap : public Producer {
  public:
   explicit Tap(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
@@ -43,7 +43,7 @@ class FileDigest::Tap : public Source {
 
 FileDigest::FileDigest(const std::string& path) : state_(std::make_shared<State>()) {
   try {
-    state_->file = open_source(path);
+    state_->file = open_producer(path);
   } catch (const Error& failure) {
     state_->error = failure.what();
   }

@@ -12,9 +12,9 @@ namespace {
 constexpr uint64_t typical_ratio = 8;
 
 /// Passes a pipe on, and copies it for as long as someone holds the tape.
-class RecordingSource : public Source {
+class RecordingProducer : public Producer {
  public:
-  RecordingSource(InputStream pipe, std::weak_ptr<Buffer> tape)
+  RecordingProducer(InputStream pipe, std::weak_ptr<Buffer> tape)
       : pipe_(std::move(pipe)), tape_(std::move(tape)) {}
 
   size_t read(char* to, size_t size) override {
@@ -85,7 +85,7 @@ std::optional<std::vector<FoundFile>> InputReader::expand(FoundFile& file,
   const auto tape = std::make_shared<Buffer>();
   InputStream stored = open_file(file.path);
   if (file.is_pipe)
-    stored = InputStream(std::make_unique<RecordingSource>(std::move(stored), tape));
+    stored = InputStream(std::make_unique<RecordingProducer>(std::move(stored), tape));
   Decoded decoded = decode(std::move(stored));
   if (decoded.codec != Codec::none)
     file.plain_size = std::max(decoded.stream.size_hint(), typical_ratio * file.size);

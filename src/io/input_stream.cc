@@ -26,7 +26,7 @@ bool InputStream::fill(size_t bytes) {
   if (exhausted()) return false;
   drop_consumed();
   // One byte more than is expected finds the end without a larger buffer.
-  const uint64_t expected = source_->size_hint();
+  const uint64_t expected = producer_->size_hint();
   if (expected > size_read_) {
     const uint64_t rest = expected - size_read_ + 1;
     // A file that is read in one step needs no copy to join its parts, nor one from zstd's window.
@@ -36,10 +36,10 @@ bool InputStream::fill(size_t bytes) {
 
   char* const to = buffer_.spare(bytes);
   size_t filled = 0;
-  while (source_ && filled < bytes) {
-    const size_t size = source_->read(to + filled, bytes - filled);
+  while (producer_ && filled < bytes) {
+    const size_t size = producer_->read(to + filled, bytes - filled);
     filled += size;
-    if (size == 0) source_.reset();
+    if (size == 0) producer_.reset();
   }
   buffer_.commit(filled);
   size_read_ += filled;
@@ -73,8 +73,8 @@ Buffer InputStream::take(size_t bytes) {
 
 Buffer InputStream::take_all() {
   // Each step may be eight times the last: few copies, yet a false hint cannot claim much memory.
-  while (source_) {
-    const size_t growth = source_->size_hint() > size_read_ ? 8 : 1;
+  while (producer_) {
+    const size_t growth = producer_->size_hint() > size_read_ ? 8 : 1;
     fill(growth * std::max(block_size, buffer_.size()));
   }
   return take(buffered().size());

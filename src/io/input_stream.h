@@ -11,9 +11,9 @@
 namespace profmill::io {
 
 /// Where bytes come from: a file, a decoder, a member of an archive.
-class Source {
+class Producer {
  public:
-  virtual ~Source() = default;
+  virtual ~Producer() = default;
 
   /// Reads up to `size` bytes, and returns 0 only at a proper end. Throws Error otherwise.
   virtual size_t read(char* to, size_t size) = 0;
@@ -22,12 +22,12 @@ class Source {
   virtual uint64_t size_hint() const { return 0; }
 };
 
-/// A source with a buffer that readers can look into and take over without a copy.
+/// A producer with a buffer that readers can look into and take over without a copy.
 class InputStream {
  public:
   static constexpr size_t block_size = size_t{2} << 20;
 
-  explicit InputStream(std::unique_ptr<Source> source) : source_(std::move(source)) {}
+  explicit InputStream(std::unique_ptr<Producer> producer) : producer_(std::move(producer)) {}
 
   /// A stream of bytes that are already in memory.
   explicit InputStream(Buffer bytes) : buffer_(std::move(bytes)), size_read_(buffer_.size()) {}
@@ -37,11 +37,11 @@ class InputStream {
 
   std::string_view buffered() const { return buffer_.view().substr(consumed_); }
 
-  /// How many bytes the source expects to give in all; 0 if it does not know or has ended.
-  uint64_t size_hint() const { return source_ ? source_->size_hint() : 0; }
+  /// How many bytes the producer expects to give in all; 0 if it does not know or has ended.
+  uint64_t size_hint() const { return producer_ ? producer_->size_hint() : 0; }
 
   /// Whether everything that is left is buffered.
-  bool exhausted() const { return source_ == nullptr; }
+  bool exhausted() const { return producer_ == nullptr; }
 
   /// Buffers `bytes` more, or all that is left if that is not much more. Returns false if there was
   /// nothing.
@@ -62,7 +62,7 @@ class InputStream {
  private:
   void drop_consumed();
 
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<Producer> producer_;
   Buffer buffer_;
   size_t consumed_ = 0;
   uint64_t size_read_ = 0;

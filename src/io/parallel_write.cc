@@ -8,17 +8,17 @@
 
 namespace profmill::io {
 
-std::vector<uint64_t> write_in_order(size_t parts,
+std::vector<uint64_t> write_in_order(size_t pieces,
                                      const std::function<void(size_t, Buffer&)>& encode,
                                      Sink& sink) {
-  if (parts == 0) return {};
-  if (parts == 1) {  // starting a pipeline would take longer than many small parts do
+  if (pieces == 0) return {};
+  if (pieces == 1) {  // starting a pipeline would take longer than many small pieces do
     Buffer bytes;
     encode(0, bytes);
     sink.write(bytes.view());
     return {0};
   }
-  struct Part {
+  struct Piece {
     size_t index = 0;
     Buffer bytes;
     std::exception_ptr error;
@@ -26,20 +26,20 @@ std::vector<uint64_t> write_in_order(size_t parts,
   size_t next = 0;
   std::vector<uint64_t> starts;
   uint64_t written = 0;
-  ordered_pipeline<Part>(
-      [&] { return next < parts ? std::optional(Part{.index = next++}) : std::nullopt; },
-      [&](Part& part) {
+  ordered_pipeline<Piece>(
+      [&] { return next < pieces ? std::optional(Piece{.index = next++}) : std::nullopt; },
+      [&](Piece& piece) {
         try {
-          encode(part.index, part.bytes);
+          encode(piece.index, piece.bytes);
         } catch (const Error&) {
-          part.error = std::current_exception();
+          piece.error = std::current_exception();
         }
       },
-      [&](const Part& part) {
-        if (part.error) std::rethrow_exception(part.error);
-        sink.write(part.bytes.view());
+      [&](const Piece& piece) {
+        if (piece.error) std::rethrow_exception(piece.error);
+        sink.write(piece.bytes.view());
         starts.push_back(written);
-        written += part.bytes.size();
+        written += piece.bytes.size();
       });
   return starts;
 }

@@ -31,16 +31,16 @@ std::shared_ptr<ZSTD_DCtx> make_decoder() {
 /// last one that it used.
 thread_local std::shared_ptr<ZSTD_DCtx> spare_decoder;
 
-class ZstdSource : public Source {
+class ZstdProducer : public Producer {
  public:
-  explicit ZstdSource(InputStream stored) : stored_(std::move(stored)) {
+  explicit ZstdProducer(InputStream stored) : stored_(std::move(stored)) {
     constexpr size_t longest_header = 18;
     const std::string_view start = stored_.peek(longest_header);
     const uint64_t size = ZSTD_getFrameContentSize(start.data(), start.size());
     if (size < ZSTD_CONTENTSIZE_ERROR) first_frame_size_ = size;
   }
 
-  ~ZstdSource() override {
+  ~ZstdProducer() override {
     constexpr size_t largest_spare = size_t{16} << 20;
     if (!context_ || ZSTD_sizeof_DCtx(context_.get()) > largest_spare) return;
     ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
@@ -91,7 +91,7 @@ bool is_zstd(std::string_view start) {
 }
 
 InputStream zstd_decode(InputStream stored) {
-  return InputStream(std::make_unique<ZstdSource>(std::move(stored)));
+  return InputStream(std::make_unique<ZstdProducer>(std::move(stored)));
 }
 
 ZstdPieces::ZstdPieces() : context_(make_decoder()) {}

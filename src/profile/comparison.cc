@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "names/demangle.h"
+
 namespace profmill {
 
 void FunctionPair::add_counts(uint64_t old_count, uint64_t new_count) {
@@ -34,6 +36,15 @@ Comparison::Comparison(std::vector<FunctionPair> pairs) : functions(std::move(pa
   for (double* figure : {&similarity, &function_overlap}) {
     if (*figure > 1 - rounding) *figure = 1;
   }
+}
+
+bool DiffOptions::lists(std::string_view name, uint64_t largest_count) const {
+  if (value_cutoff && largest_count >= *value_cutoff) return true;
+  if (functions.empty()) return false;
+  const std::string spelling = demangle ? demangle_context(name) : std::string(name);
+  return std::ranges::any_of(functions, [&](const std::string& text) {
+    return !text.empty() && spelling.find(text) != std::string::npos;
+  });
 }
 
 }  // namespace profmill

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/name_table.h"
+#include "names/name_table.h"
 #include "util/parallel.h"
 #include "util/parallel_sort.h"
 

@@ -7,8 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "report/escape.h"
-#include "report/text_table.h"
+#include "report/walk.h"
+#include "text/escape.h"
+#include "text/table.h"
 #include "util/counts.h"
 #include "util/strings.h"
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <report_assets.h>
 
+#include "profmill/report.h"
 #include "report/charts.h"
-#include "report/escape.h"
-#include "report/forms.h"
-#include "report/tables.h"
+#include "report/document.h"
+#include "text/escape.h"
 
 namespace profmill::report {
 namespace {
@@ -44,25 +44,25 @@ std::string html_of(const Table& table) {
 
 std::string to_html(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
+  const Document document = document_of(outcome);
   std::string html = fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{0}</title><style>{1}</style></head><body><h1>{0}</h1>
 )",
-                                 html_text(title_of(outcome)), assets::style);
-  if (!ledger.error.empty()) {
-    html += fmt::format(R"(<p class="verdict"><b>The job {}:</b> {}</p>)",
-                        ledger.status == Ledger::Status::refused ? "was refused" : "failed",
+                                 html_text(document.title), assets::style);
+  if (!document.verdict.empty()) {
+    html += fmt::format(R"(<p class="verdict"><b>The job {}:</b> {}</p>)", document.verdict,
                         html_text(ledger.error));
   }
   html += R"(<dl class="headlines">)";
-  for (const Headline& line : headlines_of(outcome)) {
+  for (const Headline& line : document.headlines) {
     html += fmt::format("<div><dt>{}</dt><dd><b>{}</b>{}</dd></div>", line.label, line.value,
                         html_text(line.detail));
   }
   html += fmt::format("</dl>\n<div class=\"charts\">{}{}{}</div>\n", budget_chart(outcome),
                       loss_chart(ledger), retention_chart(ledger));
-  for (const Table& table : tables_of(outcome)) html += html_of(table);
+  for (const Table& table : document.tables) html += html_of(table);
   return html + fmt::format("<script>{}</script></body></html>\n", assets::script);
 }
 

@@ -1,9 +1,9 @@
 // A share that is NaN is written as null.
 
-#include "report/forms.h"
-#include "report/json_values.h"
-#include "report/text_table.h"
-#include "util/demangle.h"
+#include "names/demangle.h"
+#include "profmill/report.h"
+#include "report/walk.h"
+#include "text/json_values.h"
 #include "util/strings.h"
 
 namespace profmill::report {
@@ -121,6 +121,7 @@ Json report_of(const Ledger& ledger) {
       json["last_input"] = as_utf8(ledger.renamed->last_input);
   }
   if (ledger.redacted) json["redacted"] = {{"names", ledger.redacted->names}};
+  if (ledger.budget) json["budget"] = *ledger.budget;
   json["conflicts"] = {{"records", ledger.conflicts.records},
                        {"samples", ledger.conflicts.samples}};
   json["saturated_functions"] = ledger.saturated_functions;

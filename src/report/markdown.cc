@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "report/escape.h"
-#include "report/forms.h"
-#include "report/tables.h"
+#include "profmill/report.h"
+#include "report/document.h"
+#include "text/escape.h"
 #include "util/strings.h"
 
 namespace profmill::report {
@@ -32,14 +32,13 @@ std::string markdown_of(const Table& table) {
 
 std::string to_markdown(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
-  std::string text = fmt::format("# {}\n\n", markdown_text(title_of(outcome)));
-  if (!ledger.error.empty())
-    text += fmt::format("**The job {}:** {}\n\n",
-                        ledger.status == Ledger::Status::refused ? "was refused" : "failed",
-                        markdown_text(ledger.error));
-  for (const Headline& line : headlines_of(outcome))
+  const Document document = document_of(outcome);
+  std::string text = fmt::format("# {}\n\n", markdown_text(document.title));
+  if (!document.verdict.empty())
+    text += fmt::format("**The job {}:** {}\n\n", document.verdict, markdown_text(ledger.error));
+  for (const Headline& line : document.headlines)
     text += fmt::format("- {}: **{}** ({})\n", line.label, line.value, markdown_text(line.detail));
-  for (const Table& table : tables_of(outcome)) text += markdown_of(table);
+  for (const Table& table : document.tables) text += markdown_of(table);
   return text;
 }
 

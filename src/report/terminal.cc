@@ -6,43 +6,36 @@
 
 #include <fmt/format.h>
 
-#include "report/text_table.h"
+#include "report/walk.h"
+#include "text/table.h"
 #include "util/strings.h"
 
 namespace profmill::report {
 namespace {
 
-std::string source_table(const Ledger& ledger) {
+std::string source_table(std::vector<Row> sources, const Figures& total) {
   constexpr size_t longest = 15;
-  std::vector<size_t> shown = source_order(ledger);
-  if (shown.size() > longest) {
-    std::ranges::stable_sort(shown, {},
-                             [&](size_t i) { return rank_of(ledger.sources[i].retained()); });
-    shown.resize(longest - 1);
+  const size_t count = sources.size();
+  if (count > longest) {
+    std::ranges::stable_sort(sources, {},
+                             [](const Row& row) { return rank_of(row.figures.retained); });
+    sources.resize(longest - 1);
   }
-
-  const std::vector<double> shares = ledger.shares();
-  std::vector<Row> rows = {{"source", "share", "functions kept", "exclusive kept", "samples kept"}};
-  for (const size_t i : shown) {
-    const SourceRecord& source = ledger.sources[i];
-    rows.push_back({printable(source.name), percent(shares[i]), kept(source.functions),
-                    kept(source.exclusive_functions), percent(ledger.retained_by(source))});
-    if (source.inputs.after < source.inputs.before) {
+  std::vector<TextRow> rows = {
+      {"source", "share", "functions kept", "exclusive kept", "samples kept"}};
+  for (const Row& source : sources) {
+    const Figures& figures = source.figures;
+    rows.push_back({printable(source.source), percent(figures.share), kept(figures.functions),
+                    kept(figures.exclusive_functions), percent(figures.retained)});
+    if (const Change inputs = figures.inputs.value_or(Change()); inputs.after < inputs.before)
       rows.back().push_back(fmt::format("({} of {} unusable)",
-                                        with_commas(source.inputs.before - source.inputs.after),
-                                        count_of(source.inputs.before, "input")));
-    }
+                                        with_commas(inputs.before - inputs.after),
+                                        count_of(inputs.before, "input")));
   }
-  if (const size_t others = ledger.sources.size() - shown.size(); others > 0) {
-    rows.push_back({fmt::format("({} that kept more)", with_commas(others))});
-  }
-  if (ledger.sources.size() == 1) return align(rows);
-  rows.push_back({"total", "", kept(ledger.functions), "", percent(ledger.retained())});
-  const Fairness fairness = ledger.fairness();
-  if (std::isnan(fairness.jain_index)) return align(rows);
-  return align(rows) +
-         fmt::format("The worst-off source keeps {} of its samples; Jain's index is {:.3f}.\n",
-                     percent(fairness.worst_retained), fairness.jain_index);
+  if (count > longest)
+    rows.push_back({fmt::format("({} that kept more)", with_commas(count - sources.size()))});
+  if (count != 1) rows.push_back({"total", "", kept(total.functions), "", percent(total.retained)});
+  return align(rows);
 }
 
 std::string output_listing(const Ledger& output) {
@@ -71,15 +64,6 @@ std::string retention_summary(const Outcome& outcome) {
               ? "; samples kept: -\n"
               : fmt::format(" and {} of {}.\n", percent(ledger.retained()),
                             count_of(ledger.samples.exact_before(), "sample"));
-  if (ledger.renamed) {
-    text += fmt::format("Moved {} to the last input's spelling; left {} ambiguous.\n",
-                        count_of(ledger.renamed->names, "name"),
-                        with_commas(ledger.renamed->ambiguous));
-    if (!ledger.renamed->last_input.empty())
-      text += fmt::format("The last input is {}.\n", printable(ledger.renamed->last_input));
-  }
-  if (ledger.redacted)
-    text += fmt::format("Redacted {}.\n", count_of(ledger.redacted->names, "name"));
   if (outcome.outputs) {
     const auto done = static_cast<uint64_t>(
         std::ranges::count(*outcome.outputs, Ledger::Status::done, &Ledger::status));
@@ -91,8 +75,17 @@ std::string retention_summary(const Outcome& outcome) {
       text +=
           fmt::format("Removed {} of earlier runs.\n", count_of(outcome.removed.size(), "output"));
   }
-  if (!ledger.steps.empty() || ledger.sources.size() > 1) text += source_table(ledger);
-  return text;
+  Figures total;
+  std::vector<Row> sources;
+  std::string sentences;
+  walk(ledger, [&](const Row& row) {
+    if (row.type == Row::Type::total) total = row.figures;
+    if (row.type == Row::Type::source) sources.push_back(row);
+    if (row.headline != nullptr && !row.headline->sentence.empty())
+      sentences += row.headline->sentence + "\n";
+  });
+  if (!ledger.steps.empty() || sources.size() > 1) text += source_table(std::move(sources), total);
+  return text + sentences;
 }
 
 std::string explanations(const Ledger& ledger) {
@@ -134,7 +127,7 @@ std::string plan_listing(const Outcome& outcome) {
 
 std::string timings_table(const Outcome& outcome) {
   if (outcome.timings.empty()) return "";
-  std::vector<Row> rows = {{"stage", "elapsed", "in tasks"}};
+  std::vector<TextRow> rows = {{"stage", "elapsed", "in tasks"}};
   for (const StageTime& stage : outcome.timings) {
     rows.push_back({stage.name, fmt::format("{:.3f} s", stage.elapsed_seconds),
                     fmt::format("{:.3f} s", stage.task_seconds)});

@@ -3,7 +3,8 @@
 #include <iterator>
 #include <utility>
 
-#include "sample/rewrite.h"
+#include "sample/formats/table.h"
+#include "sample/model/rewrite.h"
 #include "util/counts.h"
 #include "util/fail.h"
 #include "util/strings.h"
@@ -17,10 +18,12 @@ uint64_t key_of(const Function& function) {
 
 }  // namespace
 
-Accumulator::Accumulator(std::shared_ptr<NameTable> names, size_t shards, bool sources_apart)
-    : result_{.names = std::move(names)}, shards_(shards), sources_apart_(sources_apart) {}
+Accumulator::Accumulator(const AccumulatorSetup& setup)
+    : setup_(setup), result_{.names = setup.names}, lanes_(setup.has_one_input ? 0 : setup.lanes) {}
 
-Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) const {
+Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& origin,
+                                      Warnings& warnings) const {
+  Profile profile = read_profile(stream, setup_, warnings);
   if (origin.weight != 1) {
     for_each_item(profile.functions, [&](Function& function) {
       scale_counts(function, [&](uint64_t count, bool& saturated) {
@@ -36,44 +39,45 @@ Accumulator::Part Accumulator::prepare(Profile profile, const Origin& origin) co
   return divide(std::move(profile), origin);
 }
 
-Accumulator::Part Accumulator::prepare_sum(const Header& header, Profile sum,
-                                           const Origin& origin) const {
+Accumulator::Loaded Accumulator::load_sum(const Header& header, Profile sum,
+                                          const Origin& origin) const {
   sum.properties = header.properties;
   sum.names = result_.names;
-  Part part = divide(std::move(sum), origin);
-  part.has_functions = header.has_functions;
-  part.inexact_by_shard.resize(shards_.size());
-  return part;
+  Loaded input = divide(std::move(sum), origin);
+  input.has_functions = header.has_functions;
+  input.inexact_by_lane.resize(lanes_.size());
+  return input;
 }
 
-Accumulator::Part Accumulator::divide(Profile profile, const Origin& origin) const {
-  std::vector<std::vector<size_t>> by_shard(shards_.size());
-  for (size_t i = 0; !shards_.empty() && i < profile.functions.size(); ++i)
-    by_shard[key_of(profile.functions[i]) % shards_.size()].push_back(i);
+Accumulator::Loaded Accumulator::divide(Profile profile, const Origin& origin) const {
+  std::vector<std::vector<size_t>> by_lane(lanes_.size());
+  for (size_t i = 0; !lanes_.empty() && i < profile.functions.size(); ++i)
+    by_lane[key_of(profile.functions[i]) % lanes_.size()].push_back(i);
   const bool has_functions = !profile.functions.empty();
-  return {std::move(profile), origin, std::move(by_shard), has_functions};
+  return {std::move(profile), origin, std::move(by_lane), has_functions};
 }
 
-Accumulator::Header Accumulator::header_of(const Part& part) {
-  return {part.profile.properties, part.has_functions};
+Accumulator::Header Accumulator::header_of(const Loaded& input) {
+  return {input.profile.properties, input.has_functions};
 }
 
-void Accumulator::select(Part& part, const std::function<bool(uint64_t)>& is_wanted) {
-  for (std::vector<size_t>& indexes : part.functions_by_shard)
-    std::erase_if(indexes, [&](size_t i) { return !is_wanted(key_of(part.profile.functions[i])); });
+void Accumulator::select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted) {
+  for (std::vector<size_t>& indexes : input.functions_by_lane)
+    std::erase_if(indexes,
+                  [&](size_t i) { return !is_wanted(key_of(input.profile.functions[i])); });
 }
 
-bool Accumulator::admit(Part& part, const std::string& path) {
-  if (shards_.empty()) {
-    result_ = std::move(part.profile);
+bool Accumulator::admit(Loaded& input, const std::string& path) {
+  if (lanes_.empty()) {
+    result_ = std::move(input.profile);
     return false;
   }
-  if (!part.origin.labels_only) join_properties(part, path);
+  if (!input.origin.labels_only) join_properties(input, path);
   return true;
 }
 
-void Accumulator::join_properties(const Part& part, const std::string& path) {
-  const Profile& profile = part.profile;
+void Accumulator::join_properties(const Loaded& input, const std::string& path) {
+  const Profile& profile = input.profile;
   const Properties& theirs = profile.properties;
   Properties& ours = result_.properties;
 
@@ -89,7 +93,7 @@ void Accumulator::join_properties(const Part& part, const std::string& path) {
   result_.gcov.add(profile.gcov);
   if (admitted_ == 1) result_.gcov.working_set = profile.gcov.working_set;
 
-  if (!part.has_functions) return;
+  if (!input.has_functions) return;
   ours.also_named |= !theirs.hashed || theirs.also_named;
   // Text cannot carry the flag, so its lack says nothing.
   if (theirs.flow_sensitive || theirs.format != Format::text) {
@@ -106,53 +110,53 @@ void Accumulator::join_properties(const Part& part, const std::string& path) {
   }
 }
 
-FunctionSet& Accumulator::set_for(size_t shard, uint32_t source) {
-  return shards_[shard]
-      .functions.try_emplace(sources_apart_ ? source : 0, *result_.names, MergeRule::inputs)
+FunctionSet& Accumulator::set_for(size_t lane, uint32_t source) {
+  return lanes_[lane]
+      .functions.try_emplace(setup_.sources_apart ? source : 0, *result_.names, MergeRule::inputs)
       .first->second;
 }
 
-void Accumulator::fold_sum(Part& part, size_t shard) {
+void Accumulator::fold_sum(Loaded& input, size_t lane) {
   InexactFinder inexact;
-  for (const size_t i : part.functions_by_shard[shard]) {
-    Function& function = part.profile.functions[i];
-    FunctionSet& functions = set_for(shard, function.account.first_source());
+  for (const size_t i : input.functions_by_lane[lane]) {
+    Function& function = input.profile.functions[i];
+    FunctionSet& functions = set_for(lane, function.account.first_source());
     functions.expect_checksums(true);
     Function* const known = functions.find(function);
     inexact.watch(key_of(function), function.account, known != nullptr ? &known->account : nullptr,
                   [&] { functions.add(std::move(function)); });
   }
-  part.inexact_by_shard[shard] = std::move(inexact).result();
+  input.inexact_by_lane[lane] = std::move(inexact).result();
 }
 
-void Accumulator::fold(Part& part, size_t shard) {
-  for (const NameId symbol : part.profile.symbols) {
-    if (!part.origin.labels_only && index_of(symbol) % shards_.size() == shard)
-      shards_[shard].symbols.insert(symbol);
+void Accumulator::fold(Loaded& input, size_t lane) {
+  for (const NameId symbol : input.profile.symbols) {
+    if (!input.origin.labels_only && index_of(symbol) % lanes_.size() == lane)
+      lanes_[lane].symbols.insert(symbol);
   }
-  if (!part.inexact_by_shard.empty()) return fold_sum(part, shard);
-  FunctionSet& functions = set_for(shard, part.origin.source.value_or(0));
-  if (part.origin.labels_only) {
-    for (const size_t i : part.functions_by_shard[shard]) {
-      const Function& function = part.profile.functions[i];
+  if (!input.inexact_by_lane.empty()) return fold_sum(input, lane);
+  FunctionSet& functions = set_for(lane, input.origin.source.value_or(0));
+  if (input.origin.labels_only) {
+    for (const size_t i : input.functions_by_lane[lane]) {
+      const Function& function = input.profile.functions[i];
       if (Function* const known = functions.find(function)) known->account.absorb(function.account);
     }
     return;
   }
-  functions.expect_checksums(part.profile.properties.probes);
-  functions.add_all(part.profile.functions, part.functions_by_shard[shard]);
+  functions.expect_checksums(input.profile.properties.probes);
+  functions.add_all(input.profile.functions, input.functions_by_lane[lane]);
 }
 
 Profile Accumulator::finish(Warnings& warnings) && {
   size_t count = result_.functions.size();
-  for (Shard& shard : shards_) {
-    for (auto& [source, set] : shard.functions) count += set.functions().size();
+  for (Lane& lane : lanes_) {
+    for (auto& [source, set] : lane.functions) count += set.functions().size();
   }
   result_.functions.reserve(count);
-  for (Shard& shard : shards_) {
-    for (auto& [source, set] : shard.functions)
+  for (Lane& lane : lanes_) {
+    for (auto& [source, set] : lane.functions)
       std::ranges::move(std::move(set).take(), std::back_inserter(result_.functions));
-    std::ranges::copy(shard.symbols, std::back_inserter(result_.symbols));
+    std::ranges::copy(lane.symbols, std::back_inserter(result_.symbols));
   }
   result_.properties.also_named &= result_.properties.hashed;
   if (flagged_.inputs > 0 && unflagged_.inputs > 0) {

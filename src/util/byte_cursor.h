@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "util/fail.h"
-#include "util/prefetch.h"
+#include "util/memory.h"
 
 namespace profmill {
 

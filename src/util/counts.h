@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "profmill/job.h"
+#include "profmill/formats.h"
 
 namespace profmill {
 
@@ -38,20 +38,20 @@ inline uint64_t saturate(Uint128 value) {
   return value > max_count ? max_count : static_cast<uint64_t>(value);
 }
 
-/// `part` over `whole`; 0 if that is 0.
-template <class Part, class Whole>
-double fraction(Part part, Whole whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+/// `some` over `whole`; 0 if that is 0.
+template <class Some, class Whole>
+double fraction(Some some, Whole whole) {
+  return whole == 0 ? 0 : static_cast<double>(some) / static_cast<double>(whole);
 }
 
-/// `part` over `whole`; NaN if that is 0.
-inline double share_of(Uint128 part, Uint128 whole) {
-  return whole == 0 ? std::numeric_limits<double>::quiet_NaN() : fraction(part, whole);
+/// `some` over `whole`; NaN if that is 0.
+inline double share_of(Uint128 some, Uint128 whole) {
+  return whole == 0 ? std::numeric_limits<double>::quiet_NaN() : fraction(some, whole);
 }
 
-/// Compares `part` of `whole` with `share`, exactly.
-inline std::strong_ordering compare_share(Uint128 part, Uint128 whole, Percent share) {
-  return part * Percent::whole <=> whole * share.billionths;
+/// Compares `some` of `whole` with `share`, exactly.
+inline std::strong_ordering compare_share(Uint128 some, Uint128 whole, Percent share) {
+  return some * Percent::whole <=> whole * share.billionths;
 }
 
 }  // namespace profmill

@@ -24,6 +24,11 @@ template <class Exception = Error, class... Args>
   throw Exception(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// For validators. What breaks an invariant is a fault of profmill, and not of an input.
+inline void require_invariant(bool holds, const char* invariant) {
+  if (!holds) throw std::logic_error(fmt::format("internal error: expected that {}", invariant));
+}
+
 /// The message for the exception that is being handled, whatever its type. It stays valid as long
 /// as that exception does.
 const char* current_failure() noexcept;

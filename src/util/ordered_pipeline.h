@@ -7,6 +7,7 @@
 #include <tbb/parallel_pipeline.h>
 
 #include "util/parallel.h"
+#include "util/region.h"
 
 namespace profmill {
 

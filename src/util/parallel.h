@@ -8,53 +8,26 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
-#include <limits>
-#include <mutex>
+#include <functional>
 #include <span>
 #include <vector>
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
-
-#include "util/prefetch.h"
+#include "util/memory.h"
 
 namespace profmill {
 
-/// Tasks that only an exception from among themselves can cancel. That exception then reaches the
-/// code that waits for them.
-struct Region {
-  tbb::task_group_context context{tbb::task_group_context::isolated};
-};
-
 /// The number of threads that the running job may use.
-inline size_t worker_count() {
-  return static_cast<size_t>(tbb::this_task_arena::max_concurrency());
-}
+size_t worker_count();
+
+/// For `for_each_range`. It is no template, so that oneTBB's loop is compiled only once.
+void run_ranges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body);
 
 /// Calls `body(begin, end)` for ranges that cover [0, count), splitting those longer than `grain`.
 /// If several throw, the earliest range's exception is the one rethrown, so errors are repeatable.
 template <class Body>
 void for_each_range(size_t count, size_t grain, const Body& body) {
   if (count <= grain) return body(size_t{0}, count);
-  std::mutex mutex;
-  std::exception_ptr error;
-  size_t error_index = std::numeric_limits<size_t>::max();
-  const auto run_range = [&](const tbb::blocked_range<size_t>& range) {
-    try {
-      body(range.begin(), range.end());
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      if (range.begin() > error_index) return;
-      error = std::current_exception();
-      error_index = range.begin();
-    }
-  };
-  Region region;
-  tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain), run_range, region.context);
-  if (error) std::rethrow_exception(error);
+  run_ranges(count, grain, std::cref(body));
 }
 
 /// Calls `body(i)` for each i in [0, count), in parallel.

@@ -5,6 +5,7 @@
 #include <tbb/parallel_sort.h>
 
 #include "util/parallel.h"
+#include "util/region.h"
 
 namespace profmill {
 

@@ -119,18 +119,19 @@ std::vector<std::string> required_texts(std::string_view rest) {
 ///
 /// An automaton for thousands of `.*Name` has them all in each of its states. With 2,000 such
 /// patterns, a job took over 13 s where it takes 0.6 s with their texts.
-std::vector<std::string> keywords_of(std::span<const std::string> sources) {
-  std::vector<std::vector<std::string>> required(sources.size());
+std::vector<std::string> keywords_of(std::span<const std::string> expressions) {
+  std::vector<std::vector<std::string>> required(expressions.size());
   std::map<std::string_view, size_t> uses;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i].starts_with('?') || sources[i].find_first_of(repeats) == std::string::npos)
+  for (size_t i = 0; i < expressions.size(); ++i) {
+    if (expressions[i].starts_with('?') ||
+        expressions[i].find_first_of(repeats) == std::string::npos)
       continue;
-    check_pattern(sources[i], quote(sources[i]));
-    required[i] = required_texts(sources[i]);
+    check_pattern(expressions[i], quote(expressions[i]));
+    required[i] = required_texts(expressions[i]);
     for (const std::string& text : required[i]) ++uses[text];
   }
-  std::vector<std::string> keywords(sources.size());
-  for (size_t i = 0; i < sources.size(); ++i) {
+  std::vector<std::string> keywords(expressions.size());
+  for (size_t i = 0; i < expressions.size(); ++i) {
     if (required[i].empty()) continue;
     keywords[i] = *std::ranges::min_element(required[i], {}, [&](const std::string& text) {
       return std::pair(uses[text], std::string::npos - text.size());
@@ -140,17 +141,17 @@ std::vector<std::string> keywords_of(std::span<const std::string> sources) {
 }
 
 std::string escaped(std::string_view text) {
-  std::string source;
+  std::string expression;
   for (const char c : text) {
-    if (operators.find(c) != std::string_view::npos) source += '\\';
-    source += c;
+    if (operators.find(c) != std::string_view::npos) expression += '\\';
+    expression += c;
   }
-  return source;
+  return expression;
 }
 
-void add_to(RE2::Set& set, std::string_view source, std::string_view name) try {
+void add_to(RE2::Set& set, std::string_view expression, std::string_view name) try {
   // After a colon, RE2's message quotes the pattern.
-  if (std::string error; set.Add(translate(source), &error) < 0)
+  if (std::string error; set.Add(translate(expression), &error) < 0)
     fail("{}", error.substr(0, error.find(':')));
 } catch (const Error& error) {
   fail<UsageError>("{} is not a POSIX extended regular expression: {}", name, error.what());
@@ -158,15 +159,15 @@ void add_to(RE2::Set& set, std::string_view source, std::string_view name) try {
 
 }  // namespace
 
-void check_pattern(std::string_view source, std::string_view name) {
+void check_pattern(std::string_view expression, std::string_view name) {
   RE2::Set set(posix_options(), RE2::UNANCHORED);
-  add_to(set, source, name);
+  add_to(set, expression, name);
 }
 
-Pattern::Pattern(const std::string& source) {
-  check_pattern(source, quote(source));
-  compiled_ = std::make_shared<const RE2>(translate(source), posix_options());
-  if (!compiled_->ok()) fail<UsageError>("the pattern {} is too large", quote(source));
+Pattern::Pattern(const std::string& expression) {
+  check_pattern(expression, quote(expression));
+  compiled_ = std::make_shared<const RE2>(translate(expression), posix_options());
+  if (!compiled_->ok()) fail<UsageError>("the pattern {} is too large", quote(expression));
 }
 
 bool Pattern::matches(std::string_view text) const {
@@ -189,13 +190,13 @@ struct PatternSet::Compiled {
     /// Among all patterns.
     uint32_t index = 0;
     /// Not empty if `others` has only a keyword of the pattern. It is compiled once that is found.
-    std::string source;
+    std::string expression;
     mutable std::once_flag once;
     mutable std::unique_ptr<const Pattern> pattern;
 
     bool confirms(std::string_view text) const {
-      if (source.empty()) return true;
-      std::call_once(once, [&] { pattern = std::make_unique<const Pattern>(source); });
+      if (expression.empty()) return true;
+      std::call_once(once, [&] { pattern = std::make_unique<const Pattern>(expression); });
       return pattern->matches(text);
     }
   };
@@ -207,21 +208,21 @@ struct PatternSet::Compiled {
   std::deque<Member> members;
 };
 
-PatternSet::PatternSet(std::span<const std::string> sources) {
-  if (sources.empty()) return;
+PatternSet::PatternSet(std::span<const std::string> expressions) {
+  if (expressions.empty()) return;
   const auto compiled = std::make_shared<Compiled>();
-  const std::vector<std::string> keywords = keywords_of(sources);
-  for (uint32_t index = 0; index < sources.size(); ++index) {
-    const std::string& source = sources[index];
-    if (std::optional<std::string> text = exact_text_of(source)) {
+  const std::vector<std::string> keywords = keywords_of(expressions);
+  for (uint32_t index = 0; index < expressions.size(); ++index) {
+    const std::string& expression = expressions[index];
+    if (std::optional<std::string> text = exact_text_of(expression)) {
       compiled->exact_texts.emplace(*std::move(text), index);
       continue;
     }
     Compiled::Member& member = compiled->members.emplace_back();
     member.index = index;
-    if (!keywords[index].empty()) member.source = source;
-    add_to(compiled->others, member.source.empty() ? source : escaped(keywords[index]),
-           quote(source));
+    if (!keywords[index].empty()) member.expression = expression;
+    add_to(compiled->others, member.expression.empty() ? expression : escaped(keywords[index]),
+           quote(expression));
   }
   if (!compiled->members.empty() && !compiled->others.Compile())
     fail<UsageError>("the patterns are too large");
@@ -252,17 +253,17 @@ std::string exact_pattern(std::string_view text) {
   return fmt::format("^{}$", escaped(text));
 }
 
-std::optional<std::string> exact_text_of(std::string_view source) {
-  if (!consume(source, "^")) return std::nullopt;
+std::optional<std::string> exact_text_of(std::string_view expression) {
+  if (!consume(expression, "^")) return std::nullopt;
   std::string text;
-  while (source.size() > 1) {
-    const bool is_escaped = consume(source, "\\");
-    const char c = take_byte(source);
+  while (expression.size() > 1) {
+    const bool is_escaped = consume(expression, "\\");
+    const char c = take_byte(expression);
     if (is_escaped ? is_alphanumeric(c) : operators.find(c) != std::string_view::npos)
       return std::nullopt;
     text += c;
   }
-  return source == "$" ? std::optional(text) : std::nullopt;
+  return expression == "$" ? std::optional(text) : std::nullopt;
 }
 
 }  // namespace profmill

@@ -19,8 +19,8 @@ namespace profmill {
 /// Thread-safe.
 class Pattern {
  public:
-  /// Throws UsageError if `source` is not valid.
-  explicit Pattern(const std::string& source);
+  /// Throws UsageError if `expression` is not valid.
+  explicit Pattern(const std::string& expression);
 
   bool matches(std::string_view text) const;
 
@@ -37,7 +37,7 @@ class PatternSet {
   PatternSet() = default;
 
   /// Throws UsageError if one is not valid.
-  explicit PatternSet(std::span<const std::string> sources);
+  explicit PatternSet(std::span<const std::string> expressions);
 
   /// Appends the index of each pattern that matches, in no order.
   void find(std::string_view text, std::vector<uint32_t>& indexes) const;
@@ -49,12 +49,12 @@ class PatternSet {
 
 /// Throws UsageError if the pattern is not valid. The message calls it `name`, and shows no other
 /// part of it.
-void check_pattern(std::string_view source, std::string_view name);
+void check_pattern(std::string_view expression, std::string_view name);
 
 /// A pattern that matches all of `text` and nothing else.
 std::string exact_pattern(std::string_view text);
 
 /// The reverse: the text that a pattern of the form `^text$` spells.
-std::optional<std::string> exact_text_of(std::string_view source);
+std::optional<std::string> exact_text_of(std::string_view expression);
 
 }  // namespace profmill

@@ -15,6 +15,7 @@
 
 #include "util/machine.h"
 #include "util/parallel.h"
+#include "util/region.h"
 
 namespace profmill {
 namespace {
@@ -103,6 +104,10 @@ void with_threads(size_t threads, const std::function<void()>& work) {
     }
     threads_at_hand = outer;
   });
+}
+
+void with_any_threads(const std::function<void()>& work) {
+  with_threads(threads_at_hand, work);
 }
 
 }  // namespace profmill

@@ -9,4 +9,7 @@ namespace profmill {
 /// Within another call for the same number, it starts none anew.
 void with_threads(size_t threads, const std::function<void()>& work);
 
+/// Runs `work` on the threads that the caller has, or else on one per core.
+void with_any_threads(const std::function<void()>& work);
+
 }  // namespace profmill

@@ -4,17 +4,16 @@
 #include <stdexcept>
 
 #include "instr/formats/indexed.h"
-#include "instr/read.h"
-#include "instr/write.h"
-#include "profile/renamed.h"
-#include "records/cfg_annotator.h"
-#include "records/recording.h"
-#include "runtime/kinds.h"
+#include "instr/formats/table.h"
+#include "job/kinds.h"
+#include "names/demangle.h"
+#include "names/renamed.h"
+#include "perf/cfg_annotator.h"
+#include "perf/recording.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/formats/gcov_layout.h"
-#include "sample/passes/layout.h"
-#include "sample/write.h"
-#include "util/demangle.h"
+#include "sample/formats/table.h"
+#include "sample/passes/passes.h"
 
 namespace profmill::fuzz {
 namespace {
@@ -29,15 +28,21 @@ io::InputStream stream_of(std::string_view bytes) {
 
 /// Reads the bytes as `copies` inputs of one merge.
 AnyProfile merge(std::string_view bytes, int copies) {
-  AnyAccumulator accumulator(std::make_shared<NameTable>(), {});
-  Warnings warnings;
-  for (int i = 0; i < copies; ++i) {
-    io::InputStream stream = stream_of(bytes);
-    AnyAccumulator::Part part = accumulator.read(
-        stream, {.max_input_size = max_size, .accept_empty = true}, {.source = 0}, warnings);
-    if (accumulator.admit(part, "input")) accumulator.fold(part, 0);
-  }
-  return std::move(accumulator).finish(warnings);
+  const Reading reading{.max_input_size = max_size};
+  const auto merge_as = [&]<class Kind>(Kind) -> AnyProfile {
+    typename Kind::Accumulator accumulator(
+        {.names = std::make_shared<NameTable>(), .reading = reading, .accept_empty = true});
+    Warnings warnings;
+    for (int i = 0; i < copies; ++i) {
+      io::InputStream stream = stream_of(bytes);
+      auto input = accumulator.load(stream, {.source = 0}, warnings);
+      if (accumulator.admit(input, "input")) accumulator.fold(input, 0);
+    }
+    typename Kind::Profile profile = std::move(accumulator).finish(warnings);
+    check_valid(profile);
+    return profile;
+  };
+  return instr::Kind::recognises(bytes) ? merge_as(instr::Kind()) : merge_as(sample::Kind());
 }
 
 /// Whatever profmill agrees to write, it must be able to read.
@@ -46,8 +51,9 @@ void write_and_read_back(Profile profile, Format format) {
   io::BufferSink sink;
   try {
     Warnings warnings;
-    fit_to_format(profile, format, {}, warnings);
-    write_profile(profile, format, {}, sink);
+    const Encoding encoding;
+    fit_to_format(profile, {format, encoding}, warnings);
+    write_profile(profile, {format, encoding}, sink);
   } catch (const Error&) {
     return;
   }
@@ -64,7 +70,9 @@ void exercise(sample::Profile& profile) {
   for (const NameId name : used_names(profile)) demangle(stable_name(profile.names->text(name)));
   sample::Profile nested = profile;
   nest(nested, true);
+  check_valid(nested);
   flatten(profile);
+  check_valid(profile);
 }
 
 void exercise(instr::Profile& profile) {
@@ -80,19 +88,19 @@ void profile_if(bool is_of_format, std::string_view bytes) {
 
 void recording(std::string_view bytes) {
   NameTable names;
-  records::ElfFiles no_files("/nonexistent");
+  perf::ElfFiles no_files("/nonexistent");
   Warnings warnings;
   io::InputStream stream = stream_of(bytes);
   read_recording(stream, max_size, names, no_files, warnings);
 }
 
 void cfg(std::string_view bytes) {
-  records::Hotspots hotspots;
+  perf::Hotspots hotspots;
   NameTable& names = *hotspots.names;
   for (const char* event : {"cpu-cycles", "e"})
     hotspots.rows.push_back({{{}, names.intern("f"), names.intern(event), 8}, {.count = 5}});
   Warnings warnings;
-  annotate_cfg(bytes, records::MethodCounts(hotspots, "cpu-cycles"), "aarch64", warnings);
+  annotate_cfg(bytes, perf::MethodCounts(hotspots, "cpu-cycles"), "aarch64", warnings);
 }
 
 }  // namespace
@@ -100,13 +108,13 @@ void cfg(std::string_view bytes) {
 std::span<const Target> targets() {
   using Bytes = std::string_view;
   static constexpr std::array<Target, 9> all = {{
-      {"sample-text", [](Bytes bytes) { profile_if(!instr::is_instr_profile(bytes), bytes); }},
+      {"sample-text", [](Bytes bytes) { profile_if(!instr::Kind::recognises(bytes), bytes); }},
       {"extbinary",
        [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::extbinary_magic), bytes); }},
       {"raw-binary",
        [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::raw_magic), bytes); }},
       {"gcov", [](Bytes bytes) { profile_if(bytes.starts_with(sample::gcov::magic), bytes); }},
-      {"instr-text", [](Bytes bytes) { profile_if(instr::is_instr_profile(bytes), bytes); }},
+      {"instr-text", [](Bytes bytes) { profile_if(instr::Kind::recognises(bytes), bytes); }},
       {"indexed", [](Bytes bytes) { profile_if(bytes.starts_with(instr::indexed_magic), bytes); }},
       {"instr-raw", [](Bytes bytes) { profile_if(instr::is_raw(bytes), bytes); }},
       {"recording", recording},

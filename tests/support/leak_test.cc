@@ -5,7 +5,7 @@
 
 #include <zlib.h>
 
-#include "util/name_table.h"
+#include "names/name_table.h"
 
 namespace profmill::test {
 namespace {

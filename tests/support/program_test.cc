@@ -29,7 +29,8 @@ Result ProgramTest::sh(const std::string& command) const {
   const char* const data = std::getenv("PROFMILL_TEST_DATA");
   const fs::path shared = fs::path(PROFMILL_SOURCE_DIR) / (data != nullptr ? data : "../shared");
   write("../script",
-        fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22\n{}\n",
+        fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22 "
+                    "PROFMILL_VALIDATE=1\n{}\n",
                     PROFMILL_BINARY_DIR, PROFMILL_SOURCE_DIR, shared.native(), command));
   const int status =
       std::system(fmt::format("cd '{}' && bash -eo pipefail ../script </dev/null >../out 2>../err",

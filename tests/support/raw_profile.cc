@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "util/name_table.h"
+#include "names/name_table.h"
 
 namespace profmill::test {
 

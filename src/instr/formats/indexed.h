@@ -3,15 +3,12 @@
 
 #include <string_view>
 
-#include "instr/dump.h"
+#include "instr/model/parsed_input.h"
 #include "io/sink.h"
 
 namespace profmill::instr {
 
 inline constexpr std::string_view indexed_magic = "\xfflprofi\x81";
-
-inline constexpr unsigned oldest_indexed_version = 4;
-inline constexpr unsigned newest_indexed_version = 13;
 
 namespace first_version_with {
 inline constexpr unsigned memprof = 8;
@@ -21,7 +18,7 @@ inline constexpr unsigned bitmaps = 11;
 inline constexpr unsigned vtables = 12;
 }  // namespace first_version_with
 
-Dump read_indexed(std::string_view bytes, NameTable& names);
+ParsedInput read_indexed(std::string_view bytes, NameTable& names);
 
 /// The version must be able to hold the profile's bitmaps and vtable sites.
 void write_indexed(const Profile& profile, unsigned version, io::Sink& sink);

@@ -17,20 +17,20 @@ class IndexedReader {
  public:
   IndexedReader(std::string_view bytes, NameTable& names) : file_(bytes), names_(names) {}
 
-  Dump read() && {
+  ParsedInput read() && {
     ByteCursor in = file_;
     read_header(in);
     skip_summary(in);
-    if (dump_.properties.has(flag::context_sensitive)) skip_summary(in);
+    if (parsed_.properties.has(flag::context_sensitive)) skip_summary(in);
     const std::vector<Item> items = read_items(in);
     if (version_ >= first_version_with::binary_ids && ids_offset_ != 0) {
       read_binary_ids(sized_section(ids_offset_, "the binary ids"), {},
-                      dump_.properties.binary_ids);
+                      parsed_.properties.binary_ids);
     }
     if (version_ >= first_version_with::vtables && vtables_offset_ != 0) {
       for (const NameId name :
            read_name_blob(sized_section(vtables_offset_, "the vtable names"), names_))
-        dump_.properties.vtable_names.insert(name);
+        parsed_.properties.vtable_names.insert(name);
     }
     ByteCursor rest = at(end_of_data_, "the last section");
     rest.skip_zeros();
@@ -41,16 +41,17 @@ class IndexedReader {
     const auto batches = split_by_cost(std::span(items), 1 << 20, [](const Item& item) {
       return item.name.size() + item.data.size();
     });
-    dump_.lists.resize(batches.size());
-    for_each_index(batches.size(), 1, [&](size_t i) { dump_.lists[i] = read_records(batches[i]); });
-    return std::move(dump_);
+    parsed_.lists.resize(batches.size());
+    for_each_index(batches.size(), 1,
+                   [&](size_t i) { parsed_.lists[i] = read_records(batches[i]); });
+    return std::move(parsed_);
   }
 
  private:
   void read_header(ByteCursor& in) {
     in.u64("the magic number");
     const ByteCursor at_version = in;
-    Properties& properties = dump_.properties;
+    Properties& properties = parsed_.properties;
     std::tie(version_, properties.flags) = read_version(in, {});
     if (version_ < oldest_indexed_version || version_ > newest_indexed_version) {
       at_version.reject("indexed version {} is not supported; {} to {} are", version_,
@@ -159,7 +160,7 @@ class IndexedReader {
 
   ByteCursor file_;
   NameTable& names_;
-  Dump dump_;
+  ParsedInput parsed_;
   unsigned version_ = 0;
   uint64_t table_offset_ = 0;
   uint64_t ids_offset_ = 0;
@@ -169,7 +170,7 @@ class IndexedReader {
 
 }  // namespace
 
-Dump read_indexed(std::string_view bytes, NameTable& names) {
+ParsedInput read_indexed(std::string_view bytes, NameTable& names) {
   return IndexedReader(bytes, names).read();
 }
 

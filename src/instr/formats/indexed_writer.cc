@@ -3,7 +3,7 @@
 
 #include "instr/formats/indexed.h"
 #include "instr/formats/pieces.h"
-#include "instr/summary.h"
+#include "instr/model/summary.h"
 #include "io/parallel_write.h"
 #include "util/parallel.h"
 #include "util/parallel_sort.h"
@@ -139,7 +139,7 @@ class IndexedWriter {
           return batch[std::min(place + turns, batch.size() - 1)];
         };
         prefetch(ahead(9).function, sizeof(Function));
-        prefetch_parts(*ahead(6).function);
+        prefetch_pointers(*ahead(6).function);
         prefetch_contents(*ahead(3).function);
         prefetch(ahead(3).name.data(), ahead(3).name.size());
         ++place;

@@ -9,7 +9,7 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "instr/dump.h"
+#include "instr/model/parsed_input.h"
 #include "util/buffer.h"
 #include "util/byte_cursor.h"
 

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "instr/dump.h"
+#include "instr/model/parsed_input.h"
 
 namespace profmill::instr {
 
@@ -37,6 +37,6 @@ class RawNameCache {
 
 /// Reads every profile in the file: a program writes one, and so does each of its shared libraries.
 /// The cache must belong to `names`.
-Dump read_raw(std::string_view bytes, NameTable& names, RawNameCache& cache);
+ParsedInput read_raw(std::string_view bytes, NameTable& names, RawNameCache& cache);
 
 }  // namespace profmill::instr

@@ -189,18 +189,18 @@ void RawNameCache::add(const std::string& digest, std::shared_ptr<const Names> n
   programs_.emplace(digest, std::move(names));
 }
 
-Dump read_raw(std::string_view bytes, NameTable& names, RawNameCache& cache) {
-  Dump dump;
+ParsedInput read_raw(std::string_view bytes, NameTable& names, RawNameCache& cache) {
+  ParsedInput parsed;
   for (ByteCursor in(bytes); !in.at_end(); in.skip_zeros()) {
     const size_t offset = in.offset();
     Properties properties;
-    dump.lists.push_back(RawReader(in, names).read(cache, properties));
-    if (offset == 0) dump.properties = properties;
-    dump.properties.require_mixable("the first profile in the file", properties,
-                                    fmt::format("the one at offset {}", offset));
-    dump.properties.join(properties);
+    parsed.lists.push_back(RawReader(in, names).read(cache, properties));
+    if (offset == 0) parsed.properties = properties;
+    parsed.properties.require_mixable("the first profile in the file", properties,
+                                      fmt::format("the one at offset {}", offset));
+    parsed.properties.join(properties);
   }
-  return dump;
+  return parsed;
 }
 
 }  // namespace profmill::instr

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "instr/dump.h"
+#include "instr/model/parsed_input.h"
 #include "io/sink.h"
 
 namespace profmill::instr {
@@ -31,7 +31,7 @@ inline constexpr std::array<Directive, 5> directives = {{
 /// Whether text that starts so opens with a directive, or with a name and a hash.
 bool is_text(std::string_view start);
 
-Dump read_text(std::string_view text, NameTable& names);
+ParsedInput read_text(std::string_view text, NameTable& names);
 
 /// Whether `comment`, which is without its `#`, is one of those that are written between the items.
 bool is_standard_comment(std::string_view comment);

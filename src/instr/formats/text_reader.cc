@@ -60,12 +60,12 @@ class TextReader {
  public:
   TextReader(std::string_view text, NameTable& names) : lines_(text), names_(names) {}
 
-  Dump read() && try {
+  ParsedInput read() && try {
     while (is_directive(lines_.peek())) read_directive(lines_.take("a directive"));
-    RecordList& records = dump_.lists.emplace_back();
+    RecordList& records = parsed_.lists.emplace_back();
     while (!lines_.peek().empty()) read_record(records);
-    dump_.properties.end_hashes();
-    return std::move(dump_);
+    parsed_.properties.end_hashes();
+    return std::move(parsed_);
   } catch (const Error& error) {
     fail("line {}: {}", lines_.number(), error.what());
   }
@@ -73,7 +73,7 @@ class TextReader {
  private:
   void read_directive(std::string_view line) {
     const auto is = [&](std::string_view name) { return boost::algorithm::iequals(line, name); };
-    Properties& properties = dump_.properties;
+    Properties& properties = parsed_.properties;
     if (is(":temporal_prof_traces")) require_supported(flag::temporal);
     if (is(":fe")) {
       properties.front_end = true;
@@ -121,7 +121,7 @@ class TextReader {
         kinds >= 1 && kinds <= value_kinds)
       read_values(records);
     records.end_record(id, hash);
-    dump_.properties.note_hash(hash, name);
+    parsed_.properties.note_hash(hash, name);
   }
 
   void read_values(RecordList& records) {
@@ -151,13 +151,13 @@ class TextReader {
     if (value == unknown_target) return {0, count};
     // A call target is only stored as a hash, but `profmill check` finds its name in the table.
     const NameId name = names_.intern(value);
-    if (kind == vtable) dump_.properties.vtable_names.insert(name);
+    if (kind == vtable) parsed_.properties.vtable_names.insert(name);
     return {md5_of(value), count};
   }
 
   Lines lines_;
   NameTable& names_;
-  Dump dump_{
+  ParsedInput parsed_{
       .properties = {.format = Format::text, .file_format = "text", .has_unstated_version = true}};
 };
 
@@ -170,7 +170,7 @@ bool is_text(std::string_view start) {
          is_digits(lines.peek());
 }
 
-Dump read_text(std::string_view text, NameTable& names) {
+ParsedInput read_text(std::string_view text, NameTable& names) {
   return TextReader(text, names).read();
 }
 

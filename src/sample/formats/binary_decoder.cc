@@ -92,7 +92,7 @@ std::vector<Frame> Decoder::read_context() {
   if (builder_.depth() > max_inline_depth) [[unlikely]] {
     in_.reject("{}", depth_limit_message);
   }
-  builder_.open({Kind::function, location, name, total});
+  builder_.open({EntryKind::function, location, name, total});
 }
 
 Function Decoder::read_function() {
@@ -117,17 +117,17 @@ void Decoder::read_body() {
   if (!tables_.has_vtables) return;
   for (uint64_t sites = in_.uleb("a number of vtable sites"); sites > 0; --sites) {
     const Location location = read_short_location();
-    read_named_counts(in_.uleb("a number of vtables"), {Kind::vtable, location, {}, 0});
+    read_named_counts(in_.uleb("a number of vtables"), {EntryKind::vtable, location, {}, 0});
   }
 }
 
 [[gnu::always_inline]] inline void Decoder::read_line() {
   const Location location = read_short_location();
-  const Entry line{Kind::line, location, {}, in_.uleb("a count")};
+  const Entry line{EntryKind::line, location, {}, in_.uleb("a count")};
   const uint64_t targets = in_.uleb("a number of call targets");
   if (targets == 0) return builder_.add(line);
   builder_.open(line);
-  read_named_counts(targets, {Kind::target, {}, {}, 0});
+  read_named_counts(targets, {EntryKind::target, {}, {}, 0});
   builder_.close();
 }
 
@@ -157,8 +157,8 @@ void Decoder::read_metadata_body(MetadataFields fields) {
     read_metadata_body(fields);
     builder_.close();
   }
-  if (checksum != 0) builder_.add({Kind::checksum, {}, {}, checksum});
-  if (attributes != 0) builder_.add({Kind::attributes, {}, {}, attributes});
+  if (checksum != 0) builder_.add({EntryKind::checksum, {}, {}, checksum});
+  if (attributes != 0) builder_.add({EntryKind::attributes, {}, {}, attributes});
 }
 
 }  // namespace profmill::sample::binary

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "sample/profile.h"
-#include "sample/tree_builder.h"
+#include "sample/model/profile.h"
+#include "sample/model/tree_builder.h"
 #include "util/byte_cursor.h"
 
 namespace profmill::sample::binary {

@@ -65,7 +65,7 @@ Encoder::Encoder(const Profile& profile, bool can_hold_vtables) : profile_(profi
                  inventory_ = inventory_of(profile);
                  name_index_ = positions_of(names(), *profile.names);
                });
-  with_vtables_ = can_hold_vtables && has(Kind::vtable);
+  with_vtables_ = can_hold_vtables && has(EntryKind::vtable);
   if (!profile.properties.contexts) return;
   contexts_ = pointers_to(profile.functions);
   sort_in_parallel(contexts_, [&](const Function* a, const Function* b) {
@@ -133,14 +133,14 @@ void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targe
   const Entry* child = &function + 1;
   const Entry* const end = &function + function.size();
   // Counting the children ahead would cost as much as writing them.
-  const auto write_all = [&](Kind kind, const auto& write) {
+  const auto write_all = [&](EntryKind kind, const auto& write) {
     const size_t place = out.leave_uleb();
     uint64_t count = 0;
     for (; child != end && child->kind() == kind; child += child->size(), ++count) write(*child);
     out.fill_uleb(place, count);
   };
   out.append_uleb(function.count);
-  write_all(Kind::line, [&](const Entry& line) {
+  write_all(EntryKind::line, [&](const Entry& line) {
     if (line.location.line() > max_line_offset) [[unlikely]]
       refuse_offset(line.location, function.name);
     out.append_uleb(line.location.line(), uint64_t{line.location.discriminator()}, line.count,
@@ -151,7 +151,7 @@ void Encoder::write_body(const Entry& function, std::vector<const Entry*>& targe
       out.append_uleb(target->count);
     }
   });
-  write_all(Kind::function, [&](const Entry& inlinee) {
+  write_all(EntryKind::function, [&](const Entry& inlinee) {
     out.append_uleb(inlinee.location.line(), uint64_t{inlinee.location.discriminator()},
                     uint64_t{name_index_[index_of(inlinee.name)]});
     write_body(inlinee, targets, out);
@@ -177,8 +177,8 @@ void Encoder::write_vtables(const Entry& function, Siblings vtables, Buffer& out
 }
 
 void Encoder::write_metadata(const Entry& function, bool with_attributes, Buffer& out) const {
-  if (profile_.properties.probes) out.append_uleb(metadata(function, Kind::checksum));
-  if (with_attributes) out.append_uleb(metadata(function, Kind::attributes));
+  if (profile_.properties.probes) out.append_uleb(metadata(function, EntryKind::checksum));
+  if (with_attributes) out.append_uleb(metadata(function, EntryKind::attributes));
   if (profile_.properties.contexts) return;
   const Body body(function);
   out.append_uleb(body.inlinee_count);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/sink.h"
-#include "sample/profile.h"
-#include "sample/summary.h"
+#include "sample/model/profile.h"
+#include "sample/model/summary.h"
 #include "util/buffer.h"
 
 namespace profmill::sample::binary {
@@ -26,7 +26,7 @@ class Encoder {
   Encoder(const Profile& profile, bool can_hold_vtables);
 
   const Summary& summary() const { return summary_; }
-  bool has(Kind kind) const { return inventory_.has(kind); }
+  bool has(EntryKind kind) const { return inventory_.has(kind); }
 
   /// The name table.
   const std::vector<NameId>& names() const { return inventory_.names; }

@@ -7,7 +7,7 @@
 #include "sample/formats/binary_decoder.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/formats/extbinary.h"
-#include "sample/function_set.h"
+#include "sample/model/function_set.h"
 #include "util/counts.h"
 #include "util/parallel.h"
 #include "util/strings.h"

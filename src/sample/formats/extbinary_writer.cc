@@ -146,7 +146,7 @@ class ExtbinaryWriter {
            flag_if(properties_.contexts, flag::summary_contexts) |
            flag_if(properties_.flow_sensitive, flag::summary_flow_sensitive) |
            flag_if(properties_.preinlined, flag::summary_preinlined) |
-           flag_if(encoder_.has(Kind::vtable), flag::summary_vtables);
+           flag_if(encoder_.has(EntryKind::vtable), flag::summary_vtables);
   }
 
   uint64_t write_names(io::Sink& sink) const {
@@ -220,7 +220,7 @@ class ExtbinaryWriter {
 
   uint64_t write_metadata(io::Sink& sink) const {
     const bool with_attributes =
-        properties_.contexts || properties_.preinlined || encoder_.has(Kind::attributes);
+        properties_.contexts || properties_.preinlined || encoder_.has(EntryKind::attributes);
     if (properties_.probes || with_attributes) {
       const std::vector<std::span<const Function>> batches = batches_of(profile_.functions);
       const auto encode = [&](size_t i, Buffer& out) {

@@ -8,7 +8,7 @@
 #include "io/sink.h"
 #include "profmill/job.h"
 #include "profmill/warning.h"
-#include "sample/profile.h"
+#include "sample/model/profile.h"
 
 namespace profmill::sample {
 

@@ -3,7 +3,7 @@
 
 #include "sample/formats/gcov.h"
 #include "sample/formats/gcov_layout.h"
-#include "sample/tree_builder.h"
+#include "sample/model/tree_builder.h"
 #include "util/byte_cursor.h"
 #include "util/counts.h"
 #include "util/strings.h"
@@ -11,7 +11,7 @@
 namespace profmill::sample {
 namespace {
 
-/// The header does not settle these, because some releases of AutoFDO wrote them wrongly.
+/// The header does not tell these, because some releases of AutoFDO wrote them wrongly.
 struct Dialect {
   bool padded_strings = false;
   bool timestamps = false;
@@ -118,7 +118,7 @@ class GcovReader {
   uint64_t open_body(Location location, Incidents& incidents) {
     if (builder_.depth() > max_inline_depth) [[unlikely]]
       in_.reject("{}", depth_limit_message);
-    builder_.open({Kind::function, location, name_at(in_.u32("a name index")), 0});
+    builder_.open({EntryKind::function, location, name_at(in_.u32("a name index")), 0});
     const uint32_t lines = in_.u32("a number of lines");
     const uint32_t inlinees = in_.u32("a number of inlinees");
     lines_ += lines;
@@ -138,13 +138,13 @@ class GcovReader {
     const Location location = read_location();
     const uint32_t targets = in_.u32("a number of call targets");
     const uint64_t count = in_.u64("a count");
-    builder_.open({Kind::line, location, {}, count});
+    builder_.open({EntryKind::line, location, {}, count});
     for (uint32_t i = 0; i < targets; ++i) {
       if (const uint32_t kind = in_.u32("a call target"); kind != gcov::call_target_kind) {
         in_.reject("a call target has the kind {}, not {}", kind, gcov::call_target_kind);
       }
       const NameId name = name_at(in_.u64("a name index"));
-      builder_.add({Kind::target, {}, name, in_.u64("a target's count")});
+      builder_.add({EntryKind::target, {}, name, in_.u64("a target's count")});
     }
     builder_.close();
     return count;

@@ -5,7 +5,7 @@
 #include "io/parallel_write.h"
 #include "sample/formats/gcov.h"
 #include "sample/formats/gcov_layout.h"
-#include "sample/summary.h"
+#include "sample/model/summary.h"
 #include "util/parallel.h"
 
 namespace profmill::sample {
@@ -128,7 +128,7 @@ class GcovWriter {
   static uint64_t words_in(std::span<const Function> functions) {
     uint64_t words = functions.size();
     for (const Function& function : functions) {
-      for (const Entry& entry : function.tree) words += entry.kind() == Kind::target ? 5U : 4U;
+      for (const Entry& entry : function.tree) words += entry.kind() == EntryKind::target ? 5U : 4U;
     }
     return words;
   }

@@ -15,10 +15,10 @@
 #include <string_view>
 
 #include "sample/formats/text_syntax.h"
-#include "sample/tree.h"
+#include "sample/model/tree.h"
 #include "util/byte_masks.h"
+#include "util/memory.h"
 #include "util/strings.h"
-#include "util/words.h"
 
 namespace profmill::sample {
 
@@ -110,7 +110,7 @@ class PlainLineScanner {
   }
 
   struct Known {
-    /// At first it is none, since a line has no NUL.
+    /// It starts as a NUL, which matches no line.
     uint64_t spelling = 0;
     Location location;
   };

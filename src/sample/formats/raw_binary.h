@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "io/sink.h"
-#include "sample/profile.h"
+#include "sample/model/profile.h"
 
 namespace profmill::sample {
 

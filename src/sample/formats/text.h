@@ -3,7 +3,7 @@
 
 #include "io/input_stream.h"
 #include "io/sink.h"
-#include "sample/profile.h"
+#include "sample/model/profile.h"
 
 namespace profmill::sample {
 

@@ -6,7 +6,7 @@
 
 #include "sample/formats/plain_line.h"
 #include "sample/formats/text_syntax.h"
-#include "sample/tree_queue.h"
+#include "sample/model/tree_queue.h"
 #include "util/control_bytes.h"
 #include "util/fail.h"
 #include "util/strings.h"
@@ -45,7 +45,7 @@ class TextParser {
 
  private:
   void read_lines(std::string_view text) {
-    // What it has learnt holds for any text.
+    // What it has cached is valid for any input.
     thread_local PlainLineScanner scanner;
     const size_t margin = std::min(text.size(), PlainLineScanner::margin);
     const char* const scan_end = text.end() - margin;
@@ -55,7 +55,7 @@ class TextParser {
     for (std::string_view rest = text; !rest.empty();) {
       const std::string_view window = rest.substr(0, ControlBytes::longest_window);
       rest.remove_prefix(window.size());
-      // So long a line may be over a limit.
+      // A line this long may break a limit on names or lines.
       if (start + window.size() < window.begin()) scan_from = window.begin();
       for (ControlBytes controls(window); !controls.empty();) {
         const char* const end = controls.take();
@@ -83,8 +83,8 @@ class TextParser {
     if (depth == 0 || depth > max_inline_depth || line.depth == metadata_depth_) [[unlikely]]
       return false;
     const size_t opens = line.is_inlinee ? 1 : 0;
-    static_assert(static_cast<int>(Kind::line) == 0);
-    const auto kind = static_cast<Kind>(opens * static_cast<size_t>(Kind::function));
+    static_assert(static_cast<int>(EntryKind::line) == 0);
+    const auto kind = static_cast<EntryKind>(opens * static_cast<size_t>(EntryKind::function));
     queue_.push(depth, {kind, line.location, {}, line.count}, line.name);
     depth_ = depth + opens;
     metadata_depth_ *= 1 - opens;
@@ -135,7 +135,7 @@ class TextParser {
     if (depth_ > max_inline_depth) {
       fail("{}", depth_limit_message);
     }
-    queue_.push(depth_++, {Kind::function, location, {}, total}, name);
+    queue_.push(depth_++, {EntryKind::function, location, {}, total}, name);
     metadata_depth_ = 0;
   }
 
@@ -159,10 +159,10 @@ class TextParser {
     std::string_view targets = text;
     const std::string_view digits = take_while(targets, is_digit);
     if (!digits.empty() && (targets.empty() || is_blank(targets.front()))) {
-      queue_.push(depth_, {Kind::line, location, {}, parse_count(digits, "the count")});
-      parse_named_counts(trim(targets), depth_ + 1, {Kind::target, {}, {}, 0});
+      queue_.push(depth_, {EntryKind::line, location, {}, parse_count(digits, "the count")});
+      parse_named_counts(trim(targets), depth_ + 1, {EntryKind::target, {}, {}, 0});
     } else if (consume(text, "vtables ")) {
-      parse_named_counts(trim(text), depth_, {Kind::vtable, location, {}, 0});
+      parse_named_counts(trim(text), depth_, {EntryKind::vtable, location, {}, 0});
     } else {
       parse_inlinee(location, text);
     }
@@ -195,14 +195,14 @@ class TextParser {
     if (consume(line, "!CFGChecksum:")) {
       const uint64_t checksum = parse_count(trim(line), "the checksum");
       if (checksum == 0) return;
-      queue_.push(depth_, {Kind::checksum, {}, {}, checksum});
+      queue_.push(depth_, {EntryKind::checksum, {}, {}, checksum});
       result_.properties.probes = true;
     } else if (consume(line, "!Attributes:")) {
       const uint64_t attributes = parse_count(trim(line), "the attributes");
       if (attributes > std::numeric_limits<uint32_t>::max())
         fail("the attributes do not fit in 32 bits");
       if (attributes == 0) return;
-      queue_.push(depth_, {Kind::attributes, {}, {}, attributes});
+      queue_.push(depth_, {EntryKind::attributes, {}, {}, attributes});
       result_.properties.preinlined |= (attributes & should_be_inlined) != 0;
     } else if (line == "!Flat" && depth == 1) {
       result_.properties.split_layout = true;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sample/profile.h"
+#include "sample/model/profile.h"
 
 namespace profmill::sample {
 

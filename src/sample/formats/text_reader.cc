@@ -47,7 +47,7 @@ size_t last_header(std::string_view text, size_t searched) {
 }
 
 /// The size of the first functions that make a task.
-size_t first_part(std::string_view functions) {
+size_t first_task(std::string_view functions) {
   constexpr size_t task_size = io::InputStream::block_size;
   for (size_t size = task_size; size + task_size / 2 < functions.size(); size += task_size) {
     if (const size_t cut = last_header(functions.substr(0, size), size - task_size)) return cut;
@@ -66,7 +66,7 @@ class Chunker {
         block_ = std::make_shared<const Buffer>(stream_.take(find_cut()));
         rest_ = block_->view();
       }
-      const std::string_view text = rest_.substr(0, first_part(rest_));
+      const std::string_view text = rest_.substr(0, first_task(rest_));
       rest_.remove_prefix(text.size());
       return Chunk{.block = rest_.empty() ? std::move(block_) : block_, .text = text};
     } catch (const Error& error) {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sample/tree.h"
+#include "sample/model/tree.h"
 #include "util/strings.h"
 
 namespace profmill::sample {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/parallel_write.h"
-#include "io/text_opening.h"
+#include "profile/text_opening.h"
 #include "sample/formats/text.h"
 #include "sample/formats/text_syntax.h"
 #include "util/fail.h"
@@ -47,7 +47,7 @@ class TextWriter {
   void write(const Function& function) {
     bool has_vtables = false;
     for (const Entry& entry : function.tree) {
-      has_vtables |= entry.kind() == Kind::vtable;
+      has_vtables |= entry.kind() == EntryKind::vtable;
       prefetch(names_.text(entry.name).data(), 128);
     }
     has_vtables_ = has_vtables;
@@ -84,9 +84,9 @@ class TextWriter {
     const Entry* const end = &function + function.size();
     for (const Entry* next = &function + 1; next != end;) {
       const Entry& child = *std::exchange(next, next + next->size());
-      if (child.kind() == Kind::line) {
+      if (child.kind() == EntryKind::line) {
         write_line(child, depth);
-      } else if (child.kind() == Kind::function) {
+      } else if (child.kind() == EntryKind::function) {
         start_line(child.location, depth);
         write_named_count(child);
         out_.append('\n');
@@ -100,8 +100,8 @@ class TextWriter {
     for (const Entry* vtable : vtables) write_vtables_at(vtable->location);
 
     if (properties_.probes)
-      write_metadata("!CFGChecksum: ", metadata(function, Kind::checksum), depth);
-    if (const uint64_t attributes = metadata(function, Kind::attributes)) {
+      write_metadata("!CFGChecksum: ", metadata(function, EntryKind::checksum), depth);
+    if (const uint64_t attributes = metadata(function, EntryKind::attributes)) {
       write_metadata("!Attributes: ", attributes, depth);
     }
   }

@@ -1,6 +1,5 @@
-#include "sample/passes/call_targets.h"
-
-#include "sample/rewrite.h"
+#include "sample/model/rewrite.h"
+#include "sample/passes/passes.h"
 
 namespace profmill::sample {
 
@@ -10,9 +9,10 @@ namespace {
 void remove_targets(Tree& tree, std::vector<uint32_t>& targets_before) {
   if (targets_before.size() <= tree.size()) targets_before.resize(tree.size() + 1);
   for (size_t i = 0, targets = 0; i < tree.size(); ++i) {
-    targets += static_cast<size_t>(tree[i].kind() == Kind::target);
+    targets += static_cast<size_t>(tree[i].kind() == EntryKind::target);
     targets_before[i + 1] = static_cast<uint32_t>(targets);
   }
+  if (targets_before[tree.size()] == 0) return;
   for (size_t i = 0; i < tree.size(); ++i) {
     const Entry entry = tree[i];
     Entry& moved = tree[i - targets_before[i]] = entry;
@@ -24,7 +24,7 @@ void remove_targets(Tree& tree, std::vector<uint32_t>& targets_before) {
 void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
   std::vector<const Entry*> targets;
   for (const Entry& child : children(function)) {
-    if (child.kind() == Kind::function) {
+    if (child.kind() == EntryKind::function) {
       builder.open(child);
       copy_limited(child, most, builder);
       builder.close();
@@ -43,7 +43,7 @@ void copy_limited(const Entry& function, size_t most, TreeBuilder& builder) {
 
 void limit_call_targets(Profile& profile, size_t most) {
   const auto has_too_many = [&](const Entry& entry) {
-    return entry.kind() == Kind::line && entry.descendants() > most;
+    return entry.kind() == EntryKind::line && entry.descendants() > most;
   };
   rebuild(
       profile,
@@ -58,9 +58,7 @@ void remove_call_targets(Profile& profile) {
     std::vector<uint32_t> scratch;
     for (Function& function :
          fetched_ahead(std::span(profile.functions).subspan(begin, end - begin))) {
-      if (function.account.measure.call_targets == 0) continue;
       remove_targets(function.tree, scratch);
-      function.account.settle({.samples = function.account.measure.samples});
     }
   });
 }

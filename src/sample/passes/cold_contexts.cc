@@ -1,10 +1,9 @@
-#include "sample/passes/cold_contexts.h"
-
 #include <algorithm>
 #include <utility>
 
-#include "sample/function_set.h"
-#include "sample/summary.h"
+#include "sample/model/function_set.h"
+#include "sample/model/summary.h"
+#include "sample/passes/passes.h"
 
 namespace profmill::sample {
 
@@ -30,7 +29,6 @@ void handle_cold_contexts(Profile& profile, const ColdContexts& options) {
       kept.add(std::move(sum));
   }
   profile.functions = std::move(kept).take();
-  sort_hottest_first(profile);
 }
 
 }  // namespace profmill::sample

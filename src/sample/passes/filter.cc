@@ -1,9 +1,9 @@
-#include "sample/passes/filter.h"
-
 #include <vector>
 
-#include "sample/rewrite.h"
-#include "util/demangle.h"
+#include "names/demangle.h"
+#include "sample/model/names.h"
+#include "sample/model/rewrite.h"
+#include "sample/passes/passes.h"
 #include "util/parallel.h"
 
 namespace profmill::sample {
@@ -29,24 +29,23 @@ std::set<uint32_t> filter_functions(Profile& profile, const NameFilter& filter) 
   return std::move(choice.matched);
 }
 
-void redact_contexts(Profile& profile, const Redaction& redaction, bool demangle,
-                     Redacted& figures) {
+void redact(Profile& profile, const PassContext& context) {
+  remove_redacted(profile, context);
   if (!profile.properties.contexts || profile.properties.hashed) return;
   std::vector<std::vector<uint32_t>> rules(profile.functions.size());
   std::vector<uint8_t> dropped(rules.size());
   for_each_index(rules.size(), 64, [&](size_t i) {
-    const std::string context = key_text(profile.functions[i], *profile.names);
-    rules[i] = redaction.rules_against(demangle ? demangle_context(context) : context);
+    const std::string key = key_text(profile.functions[i], *profile.names);
+    rules[i] =
+        context.redaction.rules_against(context.options.demangle ? demangle_context(key) : key);
     dropped[i] = rules[i].empty() ? 0 : 1;
   });
+  Redacted figures = context.ledger.redacted.value_or(Redacted());
   for (const std::vector<uint32_t>& of_context : rules) {
     for (const uint32_t rule : of_context) ++figures.matches[rule];
   }
+  context.ledger.redacted = std::move(figures);
   erase_marked(profile.functions, dropped);
-}
-
-void drop_vtables(Profile& profile) {
-  rewrite_entries(profile, [](const Entry& entry) { return entry.kind() != Kind::vtable; });
 }
 
 }  // namespace profmill::sample

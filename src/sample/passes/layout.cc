@@ -1,4 +1,10 @@
-#include "sample/passes/layout.h"
+// Conversions between the three ways to say "g, as called from line 3 of f":
+//
+//   contexts            nested          flat
+//   [f]:10              f:40            f:40          (10, and g's entry estimate)
+//   [f:3 @ g]:30         3: g:30         3: 30 g:30
+//    1: 30                1: 30         g:30
+//                                        1: 30
 
 #include <algorithm>
 #include <functional>
@@ -6,9 +12,10 @@
 #include <map>
 #include <utility>
 
-#include "sample/function_set.h"
-#include "sample/summary.h"
-#include "sample/tree_builder.h"
+#include "sample/model/function_set.h"
+#include "sample/model/rewrite.h"
+#include "sample/model/summary.h"
+#include "sample/passes/passes.h"
 #include "util/counts.h"
 #include "util/fail.h"
 #include "util/parallel.h"
@@ -55,20 +62,19 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
     if (inline_depth(callee->root()) >= max_inline_depth)
       fail("once nested, {}", depth_limit_message);
     total += callee->samples();
-    const uint32_t own_rank = caller.account.rank;
-    caller.account.absorb(callee->account);
-    caller.account.rank = own_rank;
-    builder.open({Kind::function, location, callee->name(), callee->samples()});
+    caller.account.absorb_inlinee(callee->account);
+    builder.open({EntryKind::function, location, callee->name(), callee->samples()});
     for (const Entry& child : children(callee->root())) {
-      if (child.kind() != Kind::attributes) builder.add_subtree(child);
+      if (child.kind() != EntryKind::attributes) builder.add_subtree(child);
     }
-    if (const uint64_t attributes = metadata(callee->root(), Kind::attributes) | added_attributes) {
-      builder.add({Kind::attributes, {}, {}, attributes});
+    if (const uint64_t attributes =
+            metadata(callee->root(), EntryKind::attributes) | added_attributes) {
+      builder.add({EntryKind::attributes, {}, {}, attributes});
     }
     builder.close();
   }
   for (const Entry& child : children(caller.root())) {
-    if (child.kind() == Kind::line) {
+    if (child.kind() == EntryKind::line) {
       total -= std::min<Uint128>(total, copy_without_calls(child, callees, builder));
     } else {
       builder.add_subtree(child);
@@ -76,23 +82,18 @@ void inline_callees(Function& caller, const Callees& callees, uint64_t added_att
   }
   builder.current().count = saturate(total);
   caller.account.incidents.saturated |= total > max_count;
-  caller.tree = builder.finish(caller.account);
-  caller.account.settle(caller.account.measure);
+  adopt_tree(caller, builder);
 }
 
 /// Appends `function` and each function inlined in it to `flat`, with calls in place of inlinees.
 void flatten_into(const Entry& function, const Function& owner, TreeBuilder& builder,
                   std::vector<Function>& flat) {
-  Function piece{.account = owner.account};
-  if (&function == &owner.root()) {
-    piece.timestamp = owner.timestamp;
-  } else {
-    piece.account.rank = Account::unranked;
-    piece.account.unbacked = 0;
-  }
-  builder.open({Kind::function, {}, function.name, function.count});
+  Function piece = &function == &owner.root()
+                       ? Function{.timestamp = owner.timestamp, .account = owner.account}
+                       : Function{.account = owner.account.for_inlinee()};
+  builder.open({EntryKind::function, {}, function.name, function.count});
   for (const Entry& child : children(function)) {
-    if (child.kind() != Kind::function) {
+    if (child.kind() != EntryKind::function) {
       builder.add_subtree(child);
       continue;
     }
@@ -100,12 +101,11 @@ void flatten_into(const Entry& function, const Function& owner, TreeBuilder& bui
     uint64_t& total = builder.current().count;
     total = saturating_add(total - std::min(total, child.count), calls,
                            piece.account.incidents.saturated);
-    builder.open({Kind::line, child.location, {}, calls});
-    builder.add({Kind::target, {}, child.name, calls});
+    builder.open({EntryKind::line, child.location, {}, calls});
+    builder.add({EntryKind::target, {}, child.name, calls});
     builder.close();
   }
-  piece.tree = builder.finish(piece.account);
-  piece.account.settle(piece.account.measure);
+  adopt_tree(piece, builder);
   flat.push_back(std::move(piece));
   for (const Entry& inlinee : Body(function).inlinees) flatten_into(inlinee, owner, builder, flat);
 }
@@ -151,7 +151,6 @@ void nest(Profile& profile, bool copy_to_base) {
   profile.functions.clear();
   for (Function* function : top_level) profile.functions.push_back(std::move(*function));
   profile = without_contexts(std::move(profile));
-  sort_hottest_first(profile);
 }
 
 void flatten(Profile& profile) {
@@ -161,7 +160,6 @@ void flatten(Profile& profile) {
   } else {
     flatten_inlinees(profile);
   }
-  sort_hottest_first(profile);
 }
 
 }  // namespace profmill::sample

@@ -1,0 +1,60 @@
+#include "cli/commands/commands.h"
+
+#include <array>
+
+#include "cli/console.h"
+#include "util/fail.h"
+
+namespace profmill::cli {
+
+std::span<const Command> commands() {
+  static constexpr std::array all = {
+      Command{"merge", command::merge, "INPUT... -o OUTPUT",
+              "Merge, filter and trim many profiles into one",
+              "--source field=75,field.afdo.xz --source bench=25,bench.afdo.bz2 --keep 20000 -o "
+              "out.afdo",
+              merge_command},
+      Command{"batch", command::batch, "INPUT... --out-dir DIR",
+              "Process each profile, or each group, into its own output",
+              "profiles.tar.zst --group-by '([^/]+)/[^/]+$' --latest 5 --keep 2000 --out-dir out",
+              batch_command},
+      Command{"run", command::run, "JOB.toml", "Run the merges and batches of a job file",
+              "nightly.toml --dry-run", run_command},
+      Command{"show", command::show, "FILE", "Say what a profile holds",
+              "out.afdo --topn 20 --demangle", show_command},
+      Command{"diff", command::diff, "OLD NEW", "Say how two profiles differ",
+              "old.afdo new.afdo --match-renamed --demangle", diff_command},
+      Command{"overlap", command::diff, "OLD NEW", "The same as diff", "old.afdo new.afdo",
+              diff_command},
+      Command{"check", command::check, "PROFILE... --absent REGEX",
+              "Make sure that profiles hold no name that matches",
+              "public.afdo --absent 'Secret|^internal::'", check_command},
+      Command{"hotspots", command::hotspots, "RECORDING...",
+              "Total perf.data recordings per event, method and instruction",
+              "perf.data --dso '*.odex' --method onDraw", hotspots_command},
+      Command{"annotate-cfg", command::annotate_cfg, "--cfg FILE --perf-data RECORDING...",
+              "Write sample counts into ART's control-flow graphs, as perf2cfg does",
+              "--cfg app.cfg --perf-data perf.data", annotate_cfg_command},
+      Command{"remove-cold-functions", command::remove_cold_functions, "--number N",
+              "Keep the hottest functions, as ChromeOS's remove_cold_functions.py does",
+              "--input in.txt --output out.txt --number 20000", remove_cold_functions_command},
+      Command{"remove-indirect-calls", command::remove_indirect_calls, "",
+              "Drop all call targets, as ChromeOS's remove_indirect_calls.py does",
+              "--input in.txt --output out.txt", remove_indirect_calls_command},
+      Command{"manual", command::manual, "man|bash|zsh",
+              "Print the man page, or a shell's completions", "man | man -l -", manual_command},
+  };
+  return all;
+}
+
+Exit guarded(const std::function<Exit()>& work) try {
+  return work();
+} catch (const UsageError& error) {
+  log_error(error.what());
+  return Exit::usage;
+} catch (...) {
+  log_error(current_failure());
+  return Exit::failed;
+}
+
+}  // namespace profmill::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "cli/options.h"
+#include "cli/settings.h"
+#include "job/plan/plan.h"
+#include "profmill/ledger.h"
+
+namespace profmill::cli {
+
+enum class Exit : uint8_t { done = 0, failed = 1, usage = 2, refused = 3 };
+
+struct Command {
+  std::string_view name;
+  Commands bit = 0;
+  /// What follows the name in the usage line.
+  std::string_view synopsis;
+  std::string_view summary;
+  std::string_view example;
+  Exit (*run)(Settings&) = nullptr;
+};
+
+std::span<const Command> commands();
+
+Exit merge_command(Settings& settings);
+Exit batch_command(Settings& settings);
+Exit run_command(Settings& settings);
+Exit check_command(Settings& settings);
+Exit diff_command(Settings& settings);
+Exit hotspots_command(Settings& settings);
+Exit annotate_cfg_command(Settings& settings);
+Exit manual_command(Settings& settings);
+Exit show_command(Settings& settings);
+Exit remove_cold_functions_command(Settings& settings);
+Exit remove_indirect_calls_command(Settings& settings);
+
+/// Runs `work`, and turns an exception into a message and an exit status.
+Exit guarded(const std::function<Exit()>& work);
+
+/// The job with all its inputs, those of list files too. If a list cannot be read, the request has
+/// that as its failure.
+JobRequest request_of(const Settings& settings);
+
+/// Prints a job's warnings and error, and its timings if they were asked for.
+Exit conclude(const Outcome& outcome, const Settings& settings);
+
+void log_warnings(const Warnings& warnings);
+
+}  // namespace profmill::cli

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "names/name_table.h"
+#include "profmill/job.h"
+
+namespace profmill::instr {
+
+/// The high half of a binary file's version word.
+namespace flag {
+inline constexpr uint64_t loop_entries = uint64_t{1} << 55;
+inline constexpr uint64_t ir = uint64_t{1} << 56;
+inline constexpr uint64_t context_sensitive = uint64_t{1} << 57;
+inline constexpr uint64_t entry_first = uint64_t{1} << 58;
+inline constexpr uint64_t correlated = uint64_t{1} << 59;
+inline constexpr uint64_t byte_coverage = uint64_t{1} << 60;
+inline constexpr uint64_t entry_only = uint64_t{1} << 61;
+inline constexpr uint64_t memprof = uint64_t{1} << 62;
+inline constexpr uint64_t temporal = uint64_t{1} << 63;
+
+/// Those that change which blocks the counters stand for.
+inline constexpr uint64_t placement = loop_entries | entry_first | entry_only;
+}  // namespace flag
+
+/// What is true of a profile as a whole.
+struct Properties {
+  uint64_t flags = 0;
+  /// Known to be from the front end. Text without a directive is not, and may join IR data.
+  bool front_end = false;
+  /// `binary` for raw and indexed files; none if the inputs differ.
+  std::optional<Format> format;
+  /// Of a single file, for `show`: "raw", "indexed" or "text", and its version.
+  std::string file_format;
+  unsigned file_version = 0;
+
+  /// The indexed versions that the inputs call for. Raw version 10 and text do not say. For
+  /// front-end data their hashes then decide: only Clang 22 and later clear the top four bits.
+  std::set<unsigned> stated_versions;
+  bool has_unstated_version = false;
+  /// Some function has such bits, apart from Rust's. Those are for coverage, which any version
+  /// serves.
+  bool has_wide_hashes = false;
+  bool has_wide_rust_hashes = false;
+  /// Some input has functions of Clang and no such bits; and some such input would surely have had
+  /// them before Clang 22.
+  bool has_narrow_hashes = false;
+  bool has_cleared_hashes = false;
+
+  std::set<std::string> binary_ids;
+  std::set<NameId> vtable_names;
+
+  bool has(uint64_t flag) const { return (flags & flag) != 0; }
+
+  /// Throws, naming both, if data with these properties cannot be added to data with the `other`.
+  void require_mixable(const std::string& own_name, const Properties& other,
+                       const std::string& other_name) const;
+  void join(const Properties& other);
+
+  /// A reader calls the first for each record of an input without a version, and then the second.
+  void note_hash(uint64_t hash, std::string_view name);
+  void end_hashes();
+
+  /// Each version that some input calls for.
+  std::set<unsigned> suggested_versions() const;
+};
+
+/// Throws for flags that mark a kind of profile which profmill does not handle.
+void require_supported(uint64_t flags);
+
+}  // namespace profmill::instr

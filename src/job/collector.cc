@@ -1,0 +1,178 @@
+#include "job/collector.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "job/context.h"
+#include "job/gates.h"
+#include "job/task_graph.h"
+#include "util/fail.h"
+#include "util/machine.h"
+
+namespace profmill {
+namespace {
+
+/// The rest is for the results, whose size cannot be known ahead.
+uint64_t default_memory_for_inputs() {
+  constexpr uint64_t per_thread = uint64_t{512} << 20;
+  return std::min(this_machine().memory / 4, per_thread * worker_count());
+}
+
+class InputStages : public Stages {
+ public:
+  using Start = std::function<std::unique_ptr<Collector>(OutputTask&)>;
+  using Finish = std::function<void(Collector&, OutputTask&)>;
+
+  InputStages(const JobContext& context, std::span<OutputTask> tasks, const Start& start,
+              const Finish& finish)
+      : context_(context),
+        job_(context.job),
+        start_(start),
+        finish_(finish),
+        outputs_(tasks.size()) {
+    for (size_t i = 0; OutputTask& task : tasks) {
+      Output& output = outputs_[i++];
+      output.task = &task;
+      for (size_t position = 0; !task.is_finished && position < task.inputs.size(); ++position)
+        inputs_.push_back({&output, position});
+    }
+    // Output by output keeps the fewest results in memory, but an archive can only be read in
+    // order.
+    if (std::ranges::any_of(inputs_,
+                            [](const Input& input) { return input.file().member.has_value(); }))
+      std::ranges::sort(inputs_, {}, [](const Input& input) { return &input.file(); });
+  }
+
+  Schedule schedule() const {
+    Schedule work{.outputs = outputs_.size(),
+                  .lanes = lane_count(),
+                  .max_cost_in_flight = job_.max_memory.value_or(default_memory_for_inputs())};
+    for (const Input& input : inputs_) {
+      if (input.must_open()) context_.reader.reserve(input.file());
+      work.inputs.push_back(
+          {static_cast<size_t>(input.output - outputs_.data()), input.file().plain_size});
+      context_.progress.total_bytes += input.file().size;
+    }
+    context_.progress.total_inputs += inputs_.size();
+    return work;
+  }
+
+  void fetch(size_t number) override {
+    context_.check_cancelled();
+    Input& input = inputs_[number];
+    if (input.position == 0) input.output->collector = start_(*input.output->task);
+    if (!input.must_open()) return;
+    std::optional<StageClock::Timer> timer;
+    if (input.file().member) timer.emplace(context_.clock, "extract");
+    input.fetched = context_.reader.fetch(input.file());
+  }
+
+  void load(size_t number) override {
+    auto& [output, position, fetched] = inputs_[number];
+    const std::unique_ptr<io::FetchedInput> file = std::move(fetched);
+    if (output->has_stopped) return;
+    const StageClock::Timer timer(context_.clock, "load");
+    if (file) {
+      const bool needs_digest = !job_.dry_run && (job_.batch || job_.sharding);
+      InputNotes& notes = output->task->notes[position] = {};
+      try {
+        io::Decoded decoded = file->open(needs_digest);
+        output->collector->load(position, decoded, notes.warnings);
+      } catch (const Error& error) {
+        notes.error = context_.redaction.discreet(error.what());
+      }
+      if (needs_digest) notes.digest = file->digest();
+    }
+    output->collector->load_stored(position);
+  }
+
+  bool admit(size_t number) override {
+    auto& [output, position, fetched] = inputs_[number];
+    if (output->has_stopped) return false;
+    const auto& [digest, error, warnings] = output->task->notes[position];
+    Ledger& ledger = output->task->ledger;
+    InputRecord& record = ledger.inputs[position];
+    const std::string path = io::shown_input(record.path);
+    if (!error.empty()) {
+      record.status = InputRecord::Status::invalid;
+      record.error = error;
+      if (!job_.failures.skips_invalid()) output->stop(fmt::format("{}: {}", path, error));
+      return false;
+    }
+    for (const Warning& warning : warnings) ledger.warnings.emplace_back(warning).file = path;
+    try {
+      const bool must_fold = output->collector->admit(position, path);
+      record.status = InputRecord::Status::ok;
+      return must_fold;
+    } catch (const Error& mismatch) {
+      // Neither of two inputs that do not mix is the bad one, so no failure mode skips this.
+      output->stop(mismatch.what());
+      return false;
+    }
+  }
+
+  void fold(size_t number, size_t lane) override {
+    const StageClock::Timer timer(context_.clock, "fold");
+    inputs_[number].output->collector->fold(inputs_[number].position, lane);
+  }
+
+  void release(size_t number) override {
+    const Input& input = inputs_[number];
+    input.output->collector->release(input.position);
+    ++context_.progress.inputs;
+    context_.progress.bytes += input.file().size;
+  }
+
+  void finish(size_t number) override {
+    Output& output = outputs_[number];
+    const Ledger& ledger = output.task->ledger;
+    // The limits are on all of a merge's inputs, so for a shard they wait for the join.
+    if (!output.has_stopped && (!job_.is_shard() || job_.batch)) {
+      if (std::optional<std::string> complaint = check_inputs(ledger, job_.failures))
+        output.stop(*std::move(complaint));
+    }
+    if (!output.has_stopped && ledger.count(InputRecord::Status::ok) > 0)
+      finish_(*output.collector, *output.task);
+    output.task->is_finished = true;
+    output.collector.reset();
+  }
+
+ private:
+  struct Output {
+    OutputTask* task = nullptr;
+    /// It exists only from the first input to the file, so memory follows the outputs in flight.
+    std::unique_ptr<Collector> collector;
+    std::atomic<bool> has_stopped = false;
+
+    void stop(std::string reason) {
+      has_stopped = true;
+      task->ledger.stop(Ledger::Status::failed, std::move(reason));
+    }
+  };
+
+  struct Input {
+    Output* output = nullptr;
+    size_t position = 0;
+    std::unique_ptr<io::FetchedInput> fetched;
+
+    const io::FoundFile& file() const { return output->task->inputs[position]->file; }
+    bool must_open() const { return output->task->was_read_by_shard[position] == 0; }
+  };
+
+  const JobContext& context_;
+  const Job& job_;
+  const Start& start_;
+  const Finish& finish_;
+  std::vector<Output> outputs_;
+  std::vector<Input> inputs_;
+};
+
+}  // namespace
+
+void collect_inputs(const JobContext& context, std::span<OutputTask> tasks,
+                    const InputStages::Start& start, const InputStages::Finish& finish) {
+  InputStages stages(context, tasks, start, finish);
+  run_graph(stages.schedule(), stages);
+}
+
+}  // namespace profmill

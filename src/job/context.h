@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "io/file.h"
+#include "io/input_reader.h"
+#include "job/plan/plan.h"
+#include "job/stage_clock.h"
+#include "names/name_filter.h"
+#include "names/redaction.h"
+#include "names/remapping.h"
+#include "profmill/run.h"
+
+namespace profmill {
+
+/// What all outputs of a job share.
+struct JobContext {
+  /// Reads the small files that the job names. Throws Error if it cannot.
+  JobContext(const Plan& planned, io::InputReader& input_reader, StageClock& stage_clock,
+             Progress& watched);
+
+  /// Throws if the caller has cancelled the job. That is no Error, so that no input is blamed.
+  void check_cancelled() const;
+
+  const Plan& plan;
+  const Job& job;
+  io::InputReader& reader;
+  StageClock& clock;
+  Progress& progress;
+  NameFilter filter;
+  Redaction redaction;
+  std::vector<Pattern> explained;
+  Remapping remapping;
+  std::vector<io::ListLine> extra_symbols;
+};
+
+}  // namespace profmill

@@ -1,0 +1,73 @@
+#include "job/gates.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "util/counts.h"
+#include "util/strings.h"
+
+namespace profmill {
+
+std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& failures) {
+  const uint64_t valid = ledger.count(InputRecord::Status::ok);
+  const uint64_t invalid = ledger.count(InputRecord::Status::invalid);
+  if (valid == 0)
+    return invalid == 0 ? "no input is left after choosing among the files" : "no input is valid";
+  std::string finding =
+      fmt::format("{} of {} {} invalid", with_commas(invalid), count_of(valid + invalid, "input"),
+                  invalid == 1 ? "is" : "are");
+  if (invalid > 0 && !failures.skips_invalid()) return finding;
+  if ((failures.max_invalid && invalid > *failures.max_invalid) ||
+      (failures.max_invalid_share &&
+       compare_share(invalid, valid + invalid, *failures.max_invalid_share) > 0)) {
+    return finding + ", more than --max-invalid allows";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gates) {
+  if (ledger.functions.after < gates.min_functions) {
+    return fmt::format("the result has {}, fewer than --min-functions {}",
+                       count_of(ledger.functions.after, "function"), gates.min_functions);
+  }
+  if (ledger.functions.after == 0 && !gates.allow_empty)
+    return "the result is empty; --allow-empty accepts that";
+  return check_retention(ledger, gates);
+}
+
+std::optional<std::string> check_retention(const Ledger& ledger, const Gates& gates) {
+  if (!gates.min_retained || gates.min_retained->billionths == 0) return std::nullopt;
+  const std::string limit =
+      fmt::format("--min-retained {:g}%", 100 * gates.min_retained->fraction());
+  for (const SourceRecord& source : ledger.sources) {
+    const auto [chosen, used] = std::pair(source.inputs.before, source.inputs.after);
+    if (source.samples.before == 0 && used == chosen) {
+      if (gates.allow_empty || used == 0) continue;
+      return fmt::format(
+          "the source {} has no samples, so it cannot meet {}; --allow-empty accepts that",
+          quote(source.name), limit);
+    }
+    if (source.samples.before > 0 &&
+        compare_share(source.samples.exact_after() * used, source.samples.exact_before() * chosen,
+                      *gates.min_retained) >= 0)
+      continue;
+    return fmt::format("the source {} keeps {:.3f}% of its samples, less than {}{}",
+                       quote(source.name), 100 * source.retained(), limit,
+                       used == chosen
+                           ? ""
+                           : fmt::format("; {} of its {} could not be used",
+                                         with_commas(chosen - used), count_of(chosen, "input")));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> check_similarity(double similarity, const std::string& baseline,
+                                            Percent least) {
+  // To three decimals, as it is printed, so that a figure from `diff` passes as a limit.
+  if (similarity + 0.000005 >= least.fraction()) return std::nullopt;
+  return fmt::format("the similarity to {} is {:.3f}%, less than --min-overlap {:g}%", baseline,
+                     100 * similarity, 100 * least.fraction());
+}
+
+}  // namespace profmill

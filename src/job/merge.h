@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "job/collector.h"
+#include "job/kinds.h"
+
+namespace profmill {
+
+/// The inputs of one output, added up but not yet through any pass. If the job has shares, each
+/// source's functions are still apart.
+struct Sum {
+  AnyProfile profile;
+  /// That of the first input.
+  Codec codec = Codec::none;
+  /// The last valid input, by its position. Its names are kept if renamed ones are to be matched.
+  size_t latest = 0;
+  std::vector<NameId> latest_names;
+  /// For a shard, the header of each input; none for a bad one.
+  std::vector<std::optional<Kinds::AnyHeader>> headers;
+};
+
+/// Takes profiles into a sum. The first input that is admitted decides the kind for the rest.
+class Merge : public Collector {
+ public:
+  /// For one file, outside of any job. It has one lane for each thread.
+  Merge(std::shared_ptr<NameTable> names, const Reading& reading, bool accept_empty);
+
+  /// Enters the sources in the task's ledger. A dry run reads the inputs, but adds up nothing.
+  Merge(const JobContext& context, OutputTask& task, std::shared_ptr<NameTable> names);
+
+  void load(size_t input, io::Decoded& decoded, Warnings& warnings) override;
+  bool admit(size_t input, const std::string& path) override;
+  void fold(size_t input, size_t lane) override;
+  void release(size_t input) override { inputs_[input].reset(); }
+  Sum finish(Warnings& warnings);
+
+ protected:
+  const std::vector<Origin>& origins() const { return origins_; }
+
+  /// Makes the input add what a shard has `stored`, if anything, in place of its own counts. Only
+  /// the functions that are redone still come from the input itself, if that has been loaded.
+  void load_sum(size_t input, const Kinds::AnyHeader& header, std::optional<Sum> stored,
+                const std::function<bool(uint64_t)>& is_redone);
+
+  /// Call after such an input is folded.
+  std::vector<InexactFunction> inexact_functions(size_t input) const;
+
+ private:
+  struct Input {
+    Kinds::AnyLoaded counts;
+    std::vector<NameId> names;
+    std::optional<Kinds::AnyLoaded> redone;
+  };
+
+  /// Both are null outside of a job.
+  const JobContext* context_ = nullptr;
+  OutputTask* task_ = nullptr;
+  const Reading& reading_;
+  Kinds::Accumulators accumulators_;
+  std::vector<Origin> origins_;
+  std::vector<std::unique_ptr<Input>> inputs_;
+  ProfileKind kind_{};
+  /// Of the first input that was admitted.
+  std::optional<std::string> first_path_;
+  Sum sum_;
+};
+
+/// Merges the inputs of all unfinished tasks on one graph, and hands over each sum as soon as it is
+/// whole. `take` finishes the task's ledger.
+void merge_each(const JobContext& context, std::span<OutputTask> tasks,
+                const std::function<void(Sum, OutputTask&)>& take);
+
+/// Returns the sum of one task, which is then still to be finished. If there is none, the ledger
+/// says why. `start` is for a join, which has a `Merge` of its own.
+std::optional<Sum> merge(const JobContext& context, OutputTask& task,
+                         const std::function<std::unique_ptr<Merge>()>& start = {});
+
+struct LoadedProfile {
+  AnyProfile profile;
+  Codec codec = Codec::none;
+  Warnings warnings;
+};
+
+/// Reads one file as it is, hottest function first. Errors and warnings name no path.
+LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
+                         std::shared_ptr<NameTable> names, bool accept_empty = false);
+
+/// The same for the bytes as they are stored, or else for the file at `path`. Errors and warnings
+/// name it.
+LoadedProfile load_profile(const std::string& path, const Reading& reading,
+                           std::shared_ptr<NameTable> names = std::make_shared<NameTable>(),
+                           std::optional<io::InputStream> stored = std::nullopt);
+
+}  // namespace profmill

@@ -1,0 +1,40 @@
+#include "job/output_task.h"
+
+#include "job/destination.h"
+
+namespace profmill {
+
+OutputTask::OutputTask(const Plan& plan, const PlannedOutput& planned,
+                       std::span<const size_t> indexes)
+    : output(&planned),
+      notes(indexes.size()),
+      was_read_by_shard(indexes.size()),
+      ledger{.output = planned_path(plan.job(), planned.name)} {
+  for (const size_t index : indexes) {
+    inputs.push_back(&plan.inputs[index]);
+    ledger.inputs.push_back(plan.record_of(plan.inputs[index]));
+  }
+  if (!planned.error.empty()) fail(planned.error);
+}
+
+void OutputTask::fail(std::string reason) {
+  ledger = {.status = Ledger::Status::failed,
+            .error = std::move(reason),
+            .output = std::move(ledger.output),
+            .inputs = std::move(ledger.inputs)};
+  is_finished = true;
+}
+
+Results::Results(const Plan& plan) : warnings(plan.warnings) {
+  tasks.reserve(plan.outputs.size());
+  for (const PlannedOutput& output : plan.outputs) tasks.emplace_back(plan, output, output.inputs);
+}
+
+void Results::fail(const char* cause) {
+  failure = cause;
+  for (OutputTask& task : tasks) {
+    if (!task.is_finished) task.fail(failure);
+  }
+}
+
+}  // namespace profmill

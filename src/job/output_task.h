@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "job/plan/plan.h"
+#include "profmill/ledger.h"
+
+namespace profmill {
+
+/// What reading an input has found, apart from its profile.
+struct InputNotes {
+  /// Of the bytes that were read; empty if it was not read, or no digest was needed.
+  std::string digest;
+  /// Why it is a bad input.
+  std::string error;
+  Warnings warnings;
+};
+
+/// The work on one output of a plan. It points into the plan.
+struct OutputTask {
+  /// `indexes` are those of the output's inputs, or of some of them for a shard.
+  OutputTask(const Plan& plan, const PlannedOutput& planned, std::span<const size_t> indexes);
+
+  const PlannedOutput* output;
+  /// These three have one item for each input, as does `ledger.inputs`.
+  std::vector<const PlannedInput*> inputs;
+  std::vector<InputNotes> notes;
+  /// Not 0 if a shard has read the input, so that the join need not open it.
+  std::vector<uint8_t> was_read_by_shard;
+
+  Ledger ledger;
+  /// The ledger is final.
+  bool is_finished = false;
+
+  /// Finishes the task without an output.
+  void fail(std::string reason);
+};
+
+/// What running a plan has come to so far.
+struct Results {
+  /// Starts with one task for each output.
+  explicit Results(const Plan& plan);
+
+  /// Fails the job, and each task that is not finished.
+  void fail(const char* cause);
+
+  std::string failure;
+  std::vector<OutputTask> tasks;
+  /// Those about the whole job.
+  Warnings warnings;
+  /// As in `Outcome`.
+  std::vector<std::string> stale;
+  std::vector<std::string> removed;
+};
+
+}  // namespace profmill

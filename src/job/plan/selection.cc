@@ -1,0 +1,181 @@
+#include "job/plan/selection.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "job/destination.h"
+#include "util/parallel.h"
+
+namespace profmill {
+namespace {
+
+using Inputs = std::vector<PlannedInput>;
+
+bool matches_any(const std::vector<std::string>& globs, const io::FoundFile& file) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    const auto matches = [&](const std::string& path) {
+      return fnmatch(glob.c_str(), path.c_str(), 0) == 0;
+    };
+    return matches(std::string(io::split_path(file.relative_path).second)) ||
+           matches(file.relative_path) || matches(file.path);
+  });
+}
+
+bool is_included(const Selection& selection, const io::FoundFile& file) {
+  return selection.include.empty() || matches_any(selection.include, file);
+}
+
+/// A member is known first by its path within the archive, and any other file by its whole path.
+std::optional<std::string> capture(const Pattern& pattern, const io::FoundFile& file) {
+  std::optional<std::string> found = pattern.capture(file.member ? file.relative_path : file.path);
+  if (!found) found = pattern.capture(file.member ? file.path : file.relative_path);
+  return found == "" ? std::nullopt : found;
+}
+
+void expand_archives(Inputs& files, const Job& job, io::InputReader& reader, bool opens_pipes) {
+  // One program may be writing to several named pipes in turn, so they cannot all be opened ahead.
+  const bool one_pipe = std::ranges::count_if(files, [](const PlannedInput& input) {
+                          return input.file.is_pipe;
+                        }) == 1;
+  std::vector<std::vector<io::FoundFile>> members(files.size());
+  for_each_index(files.size(), 1, [&](size_t i) {
+    io::FoundFile& file = files[i].file;
+    if (!files[i].is_chosen() || files[i].is_promised || (file.is_pipe && !opens_pipes) ||
+        (file.is_named_pipe() && !one_pipe) ||
+        (!files[i].is_named && matches_any(job.selection.exclude, file)))
+      return;
+    if (auto found = reader.expand(file, job.reading.max_input_size))
+      members[i] = *std::move(found);
+  });
+  if (std::ranges::all_of(members, &std::vector<io::FoundFile>::empty)) return;
+  Inputs inputs;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (io::FoundFile& member : members[i])
+      inputs.push_back(
+          {.file = std::move(member), .root = files[i].root, .source = files[i].source});
+    if (members[i].empty()) inputs.push_back(std::move(files[i]));
+  }
+  files = std::move(inputs);
+}
+
+/// The inputs that the options choose among: the files of folders and archives or, in a job that
+/// has none, all files. What could not be listed may hold anything, so it is never passed over.
+std::vector<PlannedInput*> candidates_of(Inputs& inputs, const Selection& selection) {
+  const bool all_named = std::ranges::all_of(inputs, &PlannedInput::is_named);
+  std::vector<PlannedInput*> candidates;
+  for (PlannedInput& input : inputs) {
+    if (!input.is_chosen() || (!all_named && input.is_named)) continue;
+    if (matches_any(selection.exclude, input.file)) {
+      input.left_out = "it matches --exclude";
+    } else if (!input.file.unlisted) {
+      candidates.push_back(&input);
+    }
+  }
+  return candidates;
+}
+
+void leave_out_imports(const std::vector<PlannedInput*>& candidates) {
+  std::set<std::string_view> paths;
+  for (PlannedInput* input : candidates) {
+    const std::string_view path = input->file.path;
+    if (!path.ends_with(imports_suffix)) continue;
+    if (paths.empty()) {
+      for (const PlannedInput* other : candidates) paths.insert(other->file.path);
+    }
+    if (paths.contains(path.substr(0, path.size() - imports_suffix.size())))
+      input->left_out = "it lists the imports of a gcov file";
+  }
+}
+
+void label_sources(Inputs& inputs, const Pattern& pattern, Warnings& warnings) {
+  size_t unlabelled = 0;
+  for (PlannedInput& input : inputs) {
+    if (input.source != Input().source || !input.is_chosen()) continue;
+    const std::optional<std::string> label = capture(pattern, input.file);
+    if (!label) ++unlabelled;
+    input.source = label.value_or(input.source);
+  }
+  if (unlabelled > 0) warnings.push_back({Warning::Kind::unlabelled_files, {unlabelled}});
+}
+
+void form_groups(Inputs& inputs, const Pattern& pattern, Warnings& warnings) {
+  Warning strays{Warning::Kind::ungrouped_files};
+  for (PlannedInput& input : inputs) {
+    if (!input.is_chosen() || input.file.unlisted) continue;
+    input.group = capture(pattern, input.file);
+    if (input.group) continue;
+    input.left_out = "--group-by gives it no group";
+    if (strays.counts[0]++ == 0) strays.example = input.file.path;
+  }
+  if (strays.counts[0] > 0) warnings.push_back(std::move(strays));
+}
+
+/// A link such as `latest -> day-2.txt` must not make day 2 count twice. Where several paths lead
+/// to one file, those without a link are read or, if all have one, the first.
+void leave_out_repeats_by_link(Inputs& inputs) {
+  if (std::ranges::none_of(inputs, [](const PlannedInput& in) { return in.file.is_behind_link; }))
+    return;
+  using Key = std::tuple<std::optional<std::string>, std::string, std::string, std::string>;
+  std::map<Key, const PlannedInput*> read;
+  for (const bool behind_link : {false, true}) {
+    for (PlannedInput& input : inputs) {
+      const io::FoundFile& file = input.file;
+      if (!input.is_chosen() || !file.error.empty() || file.is_behind_link != behind_link) continue;
+      std::string member;
+      if (file.member)
+        member = file.member->target.empty() ? file.member->path : file.member->target;
+      const PlannedInput* const first =
+          read.try_emplace({input.group, input.source, file.place.real_path, member}, &input)
+              .first->second;
+      // An equal path means that the user named its folder twice.
+      if (behind_link && first->file.path != file.path)
+        input.left_out = fmt::format("a link makes it the same file as {}", first->file.path);
+    }
+  }
+}
+
+void keep_latest(std::vector<PlannedInput*> candidates, size_t latest) {
+  std::ranges::stable_sort(
+      candidates, std::greater(),
+      [](const PlannedInput* input) -> const std::string& { return input->file.path; });
+  std::map<std::pair<std::optional<std::string>, std::string>, size_t> kept;
+  for (PlannedInput* input : candidates) {
+    if (input->is_chosen() && ++kept[{input->group, input->source}] > latest)
+      input->left_out = "it is not among the --latest";
+  }
+}
+
+}  // namespace
+
+Selector::Selector(const Job& job) : job_(job) {
+  if (job.batch && job.batch->group_by) group_by_.emplace(*job.batch->group_by);
+}
+
+void Selector::select(Plan& plan, io::InputReader& reader, bool opens_pipes) const {
+  const Selection& selection = job_.selection;
+  Inputs& inputs = plan.inputs;
+  expand_archives(inputs, job_, reader, opens_pipes);
+  const std::vector<PlannedInput*> candidates = candidates_of(inputs, selection);
+  for (PlannedInput* input : candidates) {
+    if (!is_included(selection, input->file)) input->left_out = "it matches no --include";
+  }
+  leave_out_imports(candidates);
+  if (selection.source_by) label_sources(inputs, Pattern(*selection.source_by), plan.warnings);
+  if (group_by_) form_groups(inputs, *group_by_, plan.warnings);
+  // Without groups, a link has an output of its own; in place, that would be its target's too.
+  if (!job_.batch || group_by_ || job_.batch->in_place) leave_out_repeats_by_link(inputs);
+  if (selection.latest) keep_latest(candidates, *selection.latest);
+}
+
+bool Selector::would_choose(const io::FoundFile& file) const {
+  return !io::is_bookkeeping(file.relative_path) && !matches_any(job_.selection.exclude, file) &&
+         is_included(job_.selection, file) && (!group_by_ || capture(*group_by_, file));
+}
+
+}  // namespace profmill

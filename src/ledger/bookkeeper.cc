@@ -1,0 +1,164 @@
+#include "ledger/bookkeeper.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "ledger/figures.h"
+#include "names/demangle.h"
+#include "util/counts.h"
+#include "util/parallel.h"
+#include "util/strings.h"
+
+namespace profmill {
+namespace {
+
+void add(Change& change, uint64_t amount) {
+  if (amount > max_count - change.after) [[unlikely]] {
+    change = Change::of(change.exact_before(), change.exact_after() + amount);
+  } else {
+    change.after += amount;
+  }
+}
+
+/// Calls `visit` on each figure of the ledger that passes change.
+template <class Visit>
+void for_each_figure(Ledger& ledger, const Visit& visit) {
+  pair_all_figures(ledger, ledger, [&](Change& change, const Change&) { visit(change); });
+  visit(ledger.shared_functions);
+}
+
+}  // namespace
+
+Bookkeeper::Bookkeeper(Ledger& ledger, const NameTable& names, std::vector<Label> labels,
+                       const Accounts& accounts)
+    : ledger_(ledger), names_(names), roster_(accounts.size()) {
+  for_each_index(accounts.size(), 1024, [&](size_t rank) {
+    accounts[rank]->rank = static_cast<uint32_t>(rank);
+    roster_[rank] = {std::move(labels[rank]), accounts[rank]->measure.samples,
+                     accounts[rank]->contributions};
+  });
+  Accounts as_given = accounts;
+  std::deque<Account> restored;
+  for (Account*& account : as_given) {
+    if (account->incidents.conflicts.records > 0)
+      account = &restored.emplace_back(account->before_conflicts());
+  }
+  enter_figures(as_given);
+  for_each_figure(ledger_, [](Change& change) {
+    change = Change::of(change.exact_after(), change.exact_after());
+  });
+  if (!restored.empty()) enter_step(conflicts_step, accounts);
+}
+
+void Bookkeeper::enter_figures(const Accounts& accounts) {
+  collect_incidents(accounts);
+  for_each_figure(ledger_, [](Change& change) { change = Change::of(change.exact_before(), 0); });
+  ledger_.functions.after = accounts.size();
+  for (const Account* account : accounts) {
+    const uint64_t shared = account->contributions.size() > 1 ? 1 : 0;
+    add(ledger_.samples, account->measure.samples);
+    add(ledger_.call_targets, account->measure.call_targets);
+    add(ledger_.calls, account->measure.calls);
+    add(ledger_.shared_functions, shared);
+    for (const Contribution& given : account->contributions) {
+      SourceRecord& source = ledger_.sources[given.source];
+      add(source.functions, 1);
+      add(source.exclusive_functions, 1 - shared);
+      add(source.samples, given.samples);
+      add(source.calls, given.calls);
+    }
+  }
+}
+
+void Bookkeeper::collect_incidents(const Accounts& accounts) {
+  for (Account* account : accounts) {
+    const auto [conflicts, saturated, order_matters, values_cut] =
+        std::exchange(account->incidents, {});
+    values_cut_ += values_cut;
+    if (saturated) {
+      ++ledger_.saturated_functions;
+      first_saturated_ = std::min(first_saturated_, account->rank);
+    }
+    if (conflicts.records > 0) first_conflict_ = std::min(first_conflict_, account->rank);
+    ledger_.conflicts.records += conflicts.records;
+    ledger_.conflicts.samples = saturating_add(ledger_.conflicts.samples, conflicts.samples);
+  }
+}
+
+void Bookkeeper::enter_step(std::string_view name, const Accounts& accounts) {
+  record_step(ledger_, name, [&] { enter_figures(accounts); });
+  for (const Account* account : accounts) {
+    if (account->rank != Account::unranked)
+      roster_[account->rank].steps_survived = ledger_.steps.size();
+  }
+}
+
+std::string Bookkeeper::name_of(const Member& member) const {
+  return fmt::format("{}{}", member.label.callers, names_.text(member.label.name));
+}
+
+Fate Bookkeeper::fate_of(size_t rank) const {
+  const Member& member = roster_[rank];
+  Fate fate{.name = name_of(member), .rank = rank + 1, .samples = member.samples};
+  for (const Contribution& given : member.contributions)
+    fate.sources.push_back({ledger_.sources[given.source].name, given.samples});
+  if (member.steps_survived < ledger_.steps.size())
+    fate.removed_by = ledger_.steps[member.steps_survived].name;
+  return fate;
+}
+
+std::string Bookkeeper::example(uint32_t rank) const {
+  if (rank == Account::unranked) return "";
+  const std::string name = name_of(roster_[rank]);
+  return fmt::format(" (the hottest is {})", has_stand_in(name) ? "redacted" : quote(name));
+}
+
+void Bookkeeper::explain(const std::vector<Pattern>& patterns, const StandIns& stand_ins) {
+  std::vector<std::optional<Fate>> fates(patterns.empty() ? 0 : roster_.size());
+  for_each_index(fates.size(), 64, [&](size_t rank) {
+    const std::string concealed = name_of(roster_[rank]);
+    const std::optional<std::string> name = stand_ins.reveal(concealed);
+    if (!name) return;
+    const std::string readable = demangle_context(*name);
+    if (std::ranges::none_of(patterns, [&](const Pattern& pattern) {
+          return pattern.matches(*name) || pattern.matches(readable);
+        }))
+      return;
+    Fate& fate = fates[rank].emplace(fate_of(rank));
+    fate.name = *name;
+    fate.is_redacted = has_stand_in(concealed);
+  });
+  for (std::optional<Fate>& fate : fates) {
+    if (fate) ledger_.explained.push_back(*std::move(fate));
+  }
+}
+
+void Bookkeeper::close(size_t listed) {
+  for (size_t rank = 0; rank < roster_.size() && ledger_.dropped.size() < listed; ++rank) {
+    if (roster_[rank].steps_survived == ledger_.steps.size() ||
+        has_stand_in(name_of(roster_[rank])))
+      continue;
+    // With thousands of sources, the largest few say enough.
+    constexpr size_t most_sources = 5;
+    std::vector<SourceSamples>& sources = ledger_.dropped.emplace_back(fate_of(rank)).sources;
+    std::ranges::stable_sort(sources, std::greater(), &SourceSamples::samples);
+    sources.resize(std::min(sources.size(), most_sources));
+  }
+
+  if (values_cut_ > 0) ledger_.warnings.push_back({Warning::Kind::values_cut, {values_cut_}});
+  if (ledger_.saturated_functions > 0) {
+    ledger_.warnings.push_back(
+        {Warning::Kind::overflow, {ledger_.saturated_functions}, {}, example(first_saturated_)});
+  }
+  if (ledger_.conflicts.records > 0) {
+    ledger_.warnings.push_back({Warning::Kind::conflicts,
+                                {ledger_.conflicts.samples, ledger_.conflicts.records},
+                                {},
+                                example(first_conflict_)});
+  }
+}
+
+}  // namespace profmill
