@@ -13,7 +13,7 @@ else()
 endif()
 target_link_libraries(profmill_fuzzer PRIVATE profmill_fuzz_targets)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cc support/*.cc)
+file(GLOB test_sources CONFIGURE_DEPENDS cli/*.cc oracle/*.cc support/*.cc unit/*.cc)
 add_executable(profmill_tests ${test_sources})
 add_dependencies(profmill_tests profmill)
 # The tests spend their time in the programs that they run, so optimising them only slows the build.

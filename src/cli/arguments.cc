@@ -2,10 +2,8 @@
 
 #include <getopt.h>
 
-#include <algorithm>
 #include <exception>
 #include <map>
-#include <string>
 #include <vector>
 
 #include "cli/console.h"

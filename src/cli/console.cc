@@ -11,8 +11,9 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
-#include "cli/listing.h"
+#include "io/codec.h"
 #include "io/file.h"
+#include "io/output_file.h"
 #include "util/strings.h"
 
 namespace profmill::cli {
@@ -87,6 +88,16 @@ void show_status(std::string_view line) {
   const size_t old_width = width.exchange(line.size());
   if (old_width > 0 || !line.empty())
     std::fputs(fmt::format("\r{:<{}}\r", line, old_width).c_str(), stderr);
+}
+
+void write_listing(const std::string& path, const std::function<void(io::Sink&)>& render) try {
+  io::OutputFile file(path);
+  io::CompressingSink sink(io::codec_of_path(path), file);
+  render(sink);
+  sink.finish();
+  file.commit();
+} catch (const io::ClosedPipe&) {
+  return;
 }
 
 }  // namespace profmill::cli

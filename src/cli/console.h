@@ -1,7 +1,11 @@
 // Data goes to standard output, and everything else to standard error.
 #pragma once
 
+#include <functional>
+#include <string>
 #include <string_view>
+
+#include "io/sink.h"
 
 namespace profmill::cli {
 
@@ -31,5 +35,10 @@ bool shows_status();
 
 /// Replaces that line; an empty one removes it.
 void show_status(std::string_view line);
+
+/// Writes text for a person or a script to a file, whole or not at all, or to standard output if
+/// the path is `-`. A last suffix such as `.gz` compresses it. A reader that stops early, as `head`
+/// does, is no error.
+void write_listing(const std::string& path, const std::function<void(io::Sink&)>& render);
 
 }  // namespace profmill::cli

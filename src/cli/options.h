@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -77,5 +78,9 @@ const Option* find_option(Commands commands, std::string_view name);
 
 /// "; did you mean ...?" with the option that is near `name`, after `dashes`; or nothing.
 std::string suggest_option(Commands commands, std::string_view name, std::string_view dashes);
+
+/// The choice that `typed` most likely is a slip for, if any is near.
+std::optional<std::string_view> nearest(std::string_view typed,
+                                        const std::vector<std::string_view>& choices);
 
 }  // namespace profmill::cli

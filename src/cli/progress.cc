@@ -2,9 +2,7 @@
 
 #include <chrono>
 #include <cmath>
-#include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include <fmt/format.h>
 

@@ -4,7 +4,6 @@
 #include <iterator>
 #include <unordered_map>
 
-#include "io/parallel_write.h"
 #include "perf/hotspots.h"
 #include "text/escape.h"
 #include "text/json_values.h"

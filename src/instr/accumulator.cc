@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include "instr/formats/table.h"
+#include "instr/kind.h"
 #include "util/memory.h"
 
 namespace profmill::instr {

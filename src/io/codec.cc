@@ -1,7 +1,7 @@
 #include "io/codec.h"
 
-#include <array>
 #include <ios>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -12,6 +12,7 @@
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
+#include <zlib.h>
 
 #include "io/zstd_codec.h"
 #include "util/fail.h"
@@ -192,6 +193,35 @@ void CompressingSink::write_frames() {
   for (const std::string& frame : frames) next_.write(frame);
   pending_.truncate(0);
   wrote_frame_ = true;
+}
+
+Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size) {
+  constexpr uint64_t best_possible_ratio = 1032;
+  const ByteCursor start = in;
+  const std::string_view stored = in.bytes(stored_size, "compressed data");
+  if (plain_size / best_possible_ratio > stored_size) {
+    start.reject("{} compressed bytes cannot hold the stated {}", stored_size, plain_size);
+  }
+  Buffer plain;
+  uLongf size = plain_size;
+  const int status = uncompress(reinterpret_cast<Bytef*>(plain.spare(plain_size)), &size,
+                                reinterpret_cast<const Bytef*>(stored.data()), stored.size());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
+  if (status != Z_OK || size != plain_size) start.reject("the zlib data is damaged");
+  plain.commit(size);
+  return plain;
+}
+
+Buffer deflate_block(std::string_view plain) {
+  Buffer stored;
+  uLongf size = compressBound(plain.size());
+  if (compress2(reinterpret_cast<Bytef*>(stored.spare(size)), &size,
+                reinterpret_cast<const Bytef*>(plain.data()), plain.size(),
+                Z_BEST_COMPRESSION) != Z_OK) {
+    throw std::bad_alloc();  // with room for the worst case, nothing else can fail
+  }
+  stored.commit(size);
+  return stored;
 }
 
 }  // namespace profmill::io

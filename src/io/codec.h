@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "io/input_stream.h"
 #include "io/sink.h"
 #include "profmill/job.h"
+#include "util/buffer.h"
+#include "util/byte_cursor.h"
 
 namespace profmill::io {
 
@@ -48,5 +51,11 @@ class CompressingSink : public Sink {
   Buffer pending_;
   bool wrote_frame_ = false;
 };
+
+/// Reads `stored_size` bytes, which must inflate to exactly `plain_size`.
+Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size);
+
+/// At the highest level, as LLVM does it.
+Buffer deflate_block(std::string_view plain);
 
 }  // namespace profmill::io

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cerrno>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/file.h"
 #include "profmill/error.h"
 #include "util/strings.h"
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "util/buffer.h"
 
@@ -45,5 +46,12 @@ class CountingSink : public Sink {
   Sink* next_;
   uint64_t size_ = 0;
 };
+
+/// Calls `encode(i, buffer)` for each i in [0, pieces) in parallel, and writes the buffers in
+/// order. If several calls throw Error, the earliest piece's is the one rethrown. Returns where
+/// each piece starts, counted from the first.
+std::vector<uint64_t> write_in_order(size_t pieces,
+                                     const std::function<void(size_t, Buffer&)>& encode,
+                                     Sink& sink);
 
 }  // namespace profmill::io

@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
-#include <shared_mutex>
 
 #include <fmt/format.h>
 

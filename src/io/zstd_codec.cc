@@ -1,6 +1,5 @@
 #include "io/zstd_codec.h"
 
-#include <memory>
 #include <new>
 
 #include <zstd.h>

@@ -1,10 +1,9 @@
-#include "job/batch.h"
-
 #include <algorithm>
 #include <map>
 
 #include "job/destination.h"
 #include "job/pipeline.h"
+#include "job/run.h"
 #include "job/state/fingerprint.h"
 #include "job/state/leftovers.h"
 #include "job/state/serialize.h"

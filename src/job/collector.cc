@@ -71,7 +71,7 @@ class InputStages : public Stages {
     auto& [output, position, fetched] = inputs_[number];
     const std::unique_ptr<io::FetchedInput> file = std::move(fetched);
     if (output->has_stopped) return;
-    const StageClock::Timer timer(context_.clock, "load");
+    const StageClock::Timer timer(context_.clock, file ? "load" : "join");
     if (file) {
       const bool needs_digest = !job_.dry_run && (job_.batch || job_.sharding);
       InputNotes& notes = output->task->notes[position] = {};

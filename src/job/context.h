@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "io/file.h"
@@ -9,7 +8,7 @@
 #include "job/stage_clock.h"
 #include "names/name_filter.h"
 #include "names/redaction.h"
-#include "names/remapping.h"
+#include "names/renamed.h"
 #include "profmill/run.h"
 
 namespace profmill {

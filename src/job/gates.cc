@@ -1,7 +1,5 @@
 #include "job/gates.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "util/counts.h"

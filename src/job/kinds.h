@@ -7,6 +7,7 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include "instr/kind.h"
+#include "profmill/job.h"
 #include "sample/kind.h"
 
 namespace profmill {
@@ -55,5 +56,9 @@ ProfileKind kind_of(const std::variant<Alternatives...>& any) {
 inline std::string_view describe(ProfileKind kind) {
   return Kinds::descriptions.at(static_cast<size_t>(kind));
 }
+
+/// Throws UsageError if the job has an option that means nothing for this kind of profile. `check`
+/// calls it if the job states the kind; otherwise the inputs must be read first.
+void check_applies(const Job& job, ProfileKind kind);
 
 }  // namespace profmill

@@ -1,10 +1,9 @@
-#include "job/outcome.h"
-
 #include <algorithm>
 #include <iterator>
 
 #include "job/gates.h"
-#include "ledger/totals.h"
+#include "job/run.h"
+#include "ledger/figures.h"
 #include "util/fail.h"
 #include "util/strings.h"
 

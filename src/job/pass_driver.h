@@ -11,7 +11,6 @@
 #include "job/output_files.h"
 #include "ledger/bookkeeper.h"
 #include "ledger/budget.h"
-#include "ledger/size_search.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/strings.h"

@@ -2,8 +2,8 @@
 
 #include "io/file_digest.h"
 #include "job/gates.h"
+#include "job/kinds.h"
 #include "job/pass_driver.h"
-#include "job/validate.h"
 #include "util/fail.h"
 
 namespace profmill {

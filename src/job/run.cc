@@ -1,7 +1,5 @@
 #include "job/run.h"
 
-#include "job/batch.h"
-#include "job/outcome.h"
 #include "job/pipeline.h"
 #include "job/state/parts.h"
 #include "job/state/shards.h"

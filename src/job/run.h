@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "job/context.h"
 #include "job/output_task.h"
@@ -21,5 +22,17 @@ Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& w
 
 /// Plans and runs a job that is not one of several.
 Outcome run_alone(JobRequest request, Progress& progress, const Work& work = make_outputs);
+
+/// Makes the outputs that are not up to date, and records them. A shard then writes its part. The
+/// join takes the outputs from the parts; it, or a run without shards, also clears away what
+/// earlier runs have left. A dry run only finds out what would be done.
+void run_batch(const JobContext& context, const Batch& batch, Results& results);
+
+/// Adds up the ledgers of a job's outputs, and judges the job as a whole. `context` is null if the
+/// job failed before it had one.
+Outcome total(const Plan& plan, Results results, const JobContext* context);
+
+/// The outcome of a job that failed before it had a plan.
+Outcome failed_outcome(const Job& job, std::string reason);
 
 }  // namespace profmill

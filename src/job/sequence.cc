@@ -4,9 +4,7 @@
 #include <chrono>
 #include <ctime>
 
-#include "job/plan/clashes.h"
 #include "job/plan/selection.h"
-#include "job/plan/walk.h"
 #include "util/fail.h"
 #include "util/strings.h"
 #include "util/threads.h"

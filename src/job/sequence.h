@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "io/input_reader.h"
-#include "job/plan/earlier_outputs.h"
 #include "job/plan/plan.h"
+#include "job/plan/planning.h"
 #include "profmill/run.h"
 
 namespace profmill {

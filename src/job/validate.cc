@@ -1,4 +1,3 @@
-#include "job/validate.h"
 
 #include <algorithm>
 

@@ -1,8 +1,5 @@
 #include "ledger/account.h"
 
-#include <algorithm>
-
-#include "util/counts.h"
 #include "util/fail.h"
 
 namespace profmill {

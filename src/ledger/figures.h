@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <vector>
 
 #include "profmill/ledger.h"
 
@@ -58,5 +59,8 @@ void record_step(Ledger& ledger, std::string_view name, const Action& change) {
 
 /// The first step, if merging had conflicts.
 inline constexpr std::string_view conflicts_step = "conflicts";
+
+/// Adds the figures of a batch's outputs to `totals`. Steps and sources are matched by name.
+void add_up(const std::vector<Ledger>& outputs, Ledger& totals);
 
 }  // namespace profmill

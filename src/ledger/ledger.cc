@@ -24,27 +24,11 @@ double SourceRecord::retained() const {
 }
 
 std::string_view name_of(InputRecord::Status status) {
-  switch (status) {
-    case InputRecord::Status::skipped:
-      return "skipped";
-    case InputRecord::Status::ok:
-      return "ok";
-    case InputRecord::Status::invalid:
-      return "invalid";
-  }
-  return "";
+  return std::array{"skipped", "ok", "invalid"}.at(static_cast<size_t>(status));
 }
 
 std::string_view name_of(Ledger::Status status) {
-  switch (status) {
-    case Ledger::Status::done:
-      return "done";
-    case Ledger::Status::failed:
-      return "failed";
-    case Ledger::Status::refused:
-      return "refused";
-  }
-  return "";
+  return std::array{"done", "failed", "refused"}.at(static_cast<size_t>(status));
 }
 
 uint64_t Ledger::count(InputRecord::Status of_status) const {

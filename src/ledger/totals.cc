@@ -1,4 +1,3 @@
-#include "ledger/totals.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 #include <mutex>
-#include <string>
 #include <utility>
 
 #include <md5.h>

@@ -22,8 +22,6 @@
 #include <tbb/concurrent_vector.h>
 #include <tbb/spin_mutex.h>
 
-#include "names/name_table.h"
-
 namespace profmill {
 
 /// Ids are nearly dense, but their order depends on thread timing and must never show in a result.

@@ -1,7 +1,10 @@
-// Some parts of a symbol change from build to build while the function stays the same.
+// Functions whose names change: by a file of rules, or because some pieces of a symbol differ from
+// build to build.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -29,5 +32,16 @@ struct Respellings {
 /// become.
 Respellings match_renamed(const std::vector<NameId>& used, std::vector<NameId> latest,
                           const NameTable& names);
+
+/// New names by old name. Rules do not chain, and hashes are left alone.
+struct Remapping {
+  std::map<std::string, std::string, std::less<>> rules;
+
+  bool empty() const { return rules.empty(); }
+  NameId apply(NameId name, NameTable& names) const;
+};
+
+/// Reads lines of `OLD NEW`. The first rule for a name wins.
+Remapping read_remapping(const std::string& path);
 
 }  // namespace profmill

@@ -1,7 +1,5 @@
 #include "perf/header.h"
 
-#include <algorithm>
-
 #include "perf/features.h"
 #include "util/counts.h"
 

@@ -1,10 +1,9 @@
-#include "perf/method_counts.h"
-
 #include <algorithm>
 #include <array>
 
 #include <fmt/ranges.h>
 
+#include "perf/cfg_annotator.h"
 #include "util/counts.h"
 #include "util/fail.h"
 #include "util/strings.h"

@@ -1,8 +1,6 @@
 // Fills in a `Comparison` for any kind of profile.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "profmill/comparison.h"

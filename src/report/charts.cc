@@ -1,5 +1,3 @@
-#include "report/charts.h"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "report/document.h"
 #include "report/walk.h"
 #include "text/escape.h"
 #include "text/table.h"

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "profmill/ledger.h"
 #include "report/walk.h"
 
 namespace profmill::report {
@@ -37,5 +38,9 @@ struct Document {
 };
 
 Document document_of(const Outcome& outcome);
+
+std::string retention_chart(const Ledger& ledger);
+std::string loss_chart(const Ledger& ledger);
+std::string budget_chart(const Outcome& outcome);
 
 }  // namespace profmill::report

@@ -2,7 +2,6 @@
 #include <report_assets.h>
 
 #include "profmill/report.h"
-#include "report/charts.h"
 #include "report/document.h"
 #include "text/escape.h"
 

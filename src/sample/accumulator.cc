@@ -3,7 +3,7 @@
 #include <iterator>
 #include <utility>
 
-#include "sample/formats/table.h"
+#include "sample/kind.h"
 #include "sample/model/rewrite.h"
 #include "util/counts.h"
 #include "util/fail.h"

@@ -1,12 +1,18 @@
 // Sample profiles, as a kind: see profile/kind.h.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "io/sink.h"
+#include "profile/accumulating.h"
+#include "profile/comparison.h"
 #include "profile/kind.h"
+#include "profile/pass.h"
 #include "sample/accumulator.h"
-#include "sample/formats/table.h"
-#include "sample/inspect/compare.h"
 #include "sample/model/names.h"
-#include "sample/model/respell.h"
+#include "sample/model/profile.h"
 #include "sample/model/rewrite.h"
 
 namespace profmill::sample {
@@ -41,5 +47,28 @@ void show(Profile profile, Codec codec, const ShowOptions& options, io::Sink& ou
           Warnings& warnings);
 
 FunctionView public_view(const Function& function, const NameTable& names);
+
+/// Pairs line counts by function, inline path and location. The profiles must share a name table.
+/// Throws if only one has contexts or probes.
+Difference difference_of(const Profile& old_profile, const Profile& new_profile,
+                         const DiffOptions& options);
+
+/// The lower of the similarity and the overlap of functions.
+double similarity_for_gate(const Profile& old_profile, const Profile& new_profile);
+
+/// Reads a whole profile in the format that its content shows. Throws Error, with the place and
+/// cause but without the path, if anything in it is bad.
+Profile read_profile(io::InputStream& stream, const AccumulatorSetup& setup, Warnings& warnings);
+
+/// Sets the flags that the target asks for, changes the profile to what the format can hold, and
+/// says once what is lost. Throws if the result would be of no use.
+void fit_to_format(Profile& profile, const Target& target, Warnings& warnings);
+
+/// Writes a profile that has been fitted to the target.
+void write_profile(const Profile& profile, const Target& target, io::Sink& sink);
+
+std::function<std::string(std::string_view)> spelling_in(const Profile& profile,
+                                                         const Target& target);
+std::optional<std::string> imports_of(const Profile& profile);
 
 }  // namespace profmill::sample

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "io/parallel_write.h"
-
 namespace profmill {
 
 void write_with_array(const Json& object, std::string_view key, size_t size,

@@ -48,9 +48,8 @@ void apply_group(Machine& machine, std::string_view controllers, const fs::path&
 
 }  // namespace
 
-Machine measure_machine(const fs::path& root) {
-  Machine machine{static_cast<size_t>(tbb::info::default_concurrency()),
-                  static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+Machine within_limits(Machine hardware, const fs::path& root) {
+  Machine machine = hardware;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     std::string_view path = line;
@@ -66,7 +65,10 @@ Machine measure_machine(const fs::path& root) {
 }
 
 const Machine& this_machine() {
-  static const Machine machine = measure_machine();
+  static const Machine machine =
+      within_limits({static_cast<size_t>(tbb::info::default_concurrency()),
+                     static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))},
+                    "/");
   return machine;
 }
 

@@ -12,8 +12,8 @@ struct Machine {
   uint64_t memory = 0;
 };
 
-/// `root` is where `proc` and `sys` are.
-Machine measure_machine(const std::filesystem::path& root = "/");
+/// What the control groups leave of the hardware. `root` is where `proc` and `sys` are.
+Machine within_limits(Machine hardware, const std::filesystem::path& root);
 
 /// Measured once.
 const Machine& this_machine();

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "instr/formats/indexed.h"
-#include "instr/formats/table.h"
+#include "instr/kind.h"
 #include "job/kinds.h"
 #include "names/demangle.h"
 #include "names/renamed.h"
@@ -12,7 +12,7 @@
 #include "perf/recording.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/formats/gcov_layout.h"
-#include "sample/formats/table.h"
+#include "sample/kind.h"
 #include "sample/passes/passes.h"
 
 namespace profmill::fuzz {

@@ -2,7 +2,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/listing.h"
 #include "cli/progress.h"
 #include "inspect/name_search.h"
 #include "io/file.h"

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "cli/options.h"
@@ -49,5 +50,14 @@ JobRequest request_of(const Settings& settings);
 Exit conclude(const Outcome& outcome, const Settings& settings);
 
 void log_warnings(const Warnings& warnings);
+
+inline constexpr std::string_view exit_statuses =
+    "0 done, 1 an input or output failed, 2 wrong usage, 3 a gate refused the result.";
+
+/// `--output, -o FILE`.
+std::string spelling(const Option& option);
+
+std::string program_help();
+std::string command_help(const Command& command);
 
 }  // namespace profmill::cli

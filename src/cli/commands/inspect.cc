@@ -1,6 +1,5 @@
 #include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/listing.h"
 #include "profmill/profile.h"
 #include "util/fail.h"
 

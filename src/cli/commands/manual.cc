@@ -5,7 +5,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/help.h"
 #include "cli/values.h"
 
 namespace profmill::cli {

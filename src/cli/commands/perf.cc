@@ -4,7 +4,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/listing.h"
 #include "cli/progress.h"
 #include "inspect/hotspot_listing.h"
 #include "inspect/recording_totals.h"

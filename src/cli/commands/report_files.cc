@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/process.h"
-#include "job/outcome.h"
+#include "job/run.h"
 #include "util/fail.h"
 
 namespace profmill::cli {

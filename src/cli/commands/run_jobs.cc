@@ -8,7 +8,7 @@
 #include "cli/commands/report_files.h"
 #include "cli/console.h"
 #include "cli/progress.h"
-#include "job/outcome.h"
+#include "job/run.h"
 #include "job/sequence.h"
 #include "report/terminal.h"
 #include "util/fail.h"

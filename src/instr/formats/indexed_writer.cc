@@ -4,7 +4,7 @@
 #include "instr/formats/indexed.h"
 #include "instr/formats/pieces.h"
 #include "instr/model/summary.h"
-#include "io/parallel_write.h"
+#include "io/sink.h"
 #include "util/parallel.h"
 #include "util/parallel_sort.h"
 

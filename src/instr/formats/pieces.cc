@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "io/zlib_block.h"
+#include "io/codec.h"
 #include "util/strings.h"
 
 namespace profmill::instr {

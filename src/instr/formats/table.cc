@@ -1,4 +1,3 @@
-#include "instr/formats/table.h"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #include "instr/formats/text.h"
 #include "instr/model/names.h"
-#include "io/parallel_write.h"
+#include "io/sink.h"
 #include "profile/text_opening.h"
 #include "util/fail.h"
 #include "util/parallel.h"

@@ -1,9 +1,8 @@
-#include "instr/inspect/compare.h"
-
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
 
+#include "instr/kind.h"
 #include "util/fail.h"
 
 namespace profmill::instr {

@@ -1,7 +1,6 @@
 // The labels in the text are llvm-profdata's, because build scripts read them.
 
 #include <algorithm>
-#include <iterator>
 
 #include <boost/algorithm/hex.hpp>
 #include <fmt/ranges.h>

@@ -1,7 +1,6 @@
 #include "instr/model/record_merger.h"
 
 #include <algorithm>
-#include <functional>
 #include <unordered_map>
 
 #include <boost/sort/insert_sort/insert_sort.hpp>

@@ -1,7 +1,6 @@
 // Edits that keep a profile valid.
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <vector>
 

@@ -8,8 +8,6 @@
 //   job 1 writes, job 2 reads        A chain.
 //   --baseline is the output         The gate reads it before it is replaced.
 
-#include "job/plan/clashes.h"
-
 #include <algorithm>
 #include <map>
 #include <unordered_map>
@@ -19,6 +17,7 @@
 #include "io/codec.h"
 #include "job/destination.h"
 #include "job/merge.h"
+#include "job/plan/planning.h"
 #include "job/plan/selection.h"
 #include "perf/header.h"
 #include "util/fail.h"

@@ -1,7 +1,6 @@
-#include "job/plan/earlier_outputs.h"
-
 #include "io/output_file.h"
 #include "job/destination.h"
+#include "job/plan/planning.h"
 #include "job/state/batch_state.h"
 
 namespace profmill {

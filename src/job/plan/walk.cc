@@ -1,10 +1,9 @@
-#include "job/plan/walk.h"
-
 #include <algorithm>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "job/plan/planning.h"
 #include "job/plan/selection.h"
 
 namespace profmill {

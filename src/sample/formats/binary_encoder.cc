@@ -4,7 +4,6 @@
 #include <atomic>
 #include <numeric>
 
-#include "io/parallel_write.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/parallel_sort.h"

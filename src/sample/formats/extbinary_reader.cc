@@ -2,11 +2,11 @@
 #include <iterator>
 #include <utility>
 
+#include "io/codec.h"
 #include "io/input_stream.h"
-#include "io/zlib_block.h"
 #include "sample/formats/binary_decoder.h"
 #include "sample/formats/binary_layout.h"
-#include "sample/formats/extbinary.h"
+#include "sample/formats/formats.h"
 #include "sample/model/function_set.h"
 #include "util/counts.h"
 #include "util/parallel.h"

@@ -4,11 +4,11 @@
 #include <functional>
 #include <utility>
 
-#include "io/parallel_write.h"
-#include "io/zlib_block.h"
+#include "io/codec.h"
+#include "io/sink.h"
 #include "sample/formats/binary_encoder.h"
 #include "sample/formats/binary_layout.h"
-#include "sample/formats/extbinary.h"
+#include "sample/formats/formats.h"
 #include "util/parallel.h"
 
 namespace profmill::sample {

@@ -1,7 +1,7 @@
 #include <exception>
 #include <utility>
 
-#include "sample/formats/gcov.h"
+#include "sample/formats/formats.h"
 #include "sample/formats/gcov_layout.h"
 #include "sample/model/tree_builder.h"
 #include "util/byte_cursor.h"

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <vector>
 
-#include "io/parallel_write.h"
-#include "sample/formats/gcov.h"
+#include "io/sink.h"
+#include "sample/formats/formats.h"
 #include "sample/formats/gcov_layout.h"
 #include "sample/model/summary.h"
 #include "util/parallel.h"

@@ -1,8 +1,7 @@
-#include "sample/formats/raw_binary.h"
-
 #include "sample/formats/binary_decoder.h"
 #include "sample/formats/binary_encoder.h"
 #include "sample/formats/binary_layout.h"
+#include "sample/formats/formats.h"
 
 namespace profmill::sample {
 

@@ -1,4 +1,3 @@
-#include "sample/formats/table.h"
 
 #include <algorithm>
 
@@ -7,12 +6,9 @@
 #include "io/codec.h"
 #include "io/file.h"
 #include "sample/formats/binary_layout.h"
-#include "sample/formats/extbinary.h"
-#include "sample/formats/gcov.h"
+#include "sample/formats/formats.h"
 #include "sample/formats/gcov_fit.h"
 #include "sample/formats/gcov_layout.h"
-#include "sample/formats/raw_binary.h"
-#include "sample/formats/text.h"
 #include "sample/kind.h"
 #include "util/fail.h"
 #include "util/strings.h"

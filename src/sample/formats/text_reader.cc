@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "sample/formats/text.h"
+#include "sample/formats/formats.h"
 #include "sample/formats/text_parser.h"
 #include "util/fail.h"
 #include "util/ordered_pipeline.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "util/fail.h"
-#include "util/strings.h"
 
 namespace profmill::sample {
 namespace {

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <vector>
 
-#include "io/parallel_write.h"
+#include "io/sink.h"
 #include "profile/text_opening.h"
-#include "sample/formats/text.h"
+#include "sample/formats/formats.h"
 #include "sample/formats/text_syntax.h"
 #include "util/fail.h"
 #include "util/parallel.h"

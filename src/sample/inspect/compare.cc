@@ -1,8 +1,7 @@
-#include "sample/inspect/compare.h"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "sample/kind.h"
 #include "sample/model/function_set.h"
 #include "sample/model/rewrite.h"
 #include "util/fail.h"

@@ -1,9 +1,8 @@
-#include <algorithm>
 
 #include <fmt/ranges.h>
 
 #include "profile/showing.h"
-#include "sample/formats/text.h"
+#include "sample/formats/formats.h"
 #include "sample/inspect/overview.h"
 #include "text/table.h"
 #include "util/strings.h"

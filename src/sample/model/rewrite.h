@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <vector>
 
+#include "profmill/ledger.h"
 #include "sample/model/profile.h"
 #include "sample/model/tree_builder.h"
 #include "util/parallel.h"
@@ -130,5 +132,9 @@ void scale_counts(Function& function, const NewCount& new_count) {
     if (entry.kind() < EntryKind::checksum) entry.count = new_count(entry.count, saturated);
   }
 }
+
+/// Gives each name the spelling that it has among the `latest`, wherever it occurs. A function
+/// whose checksum has changed is left alone, since its counts could not be added.
+Renamed respell(Profile& profile, std::vector<NameId> latest);
 
 }  // namespace profmill::sample
