@@ -223,7 +223,10 @@ const NameTable::Name* NameTable::store(std::string_view text, bool is_hash) {
 
 void NameTable::grow(size_t stripe) {
   std::unique_ptr<Slots>& table = writers_[stripe].slots;
-  auto larger = std::make_unique<Slots>(table ? 2 * table->slots.size() : 32);
+  // Each output of a batch starts a table. Doubling the small ones took 2% of such a batch's time,
+  // and this takes 1%.
+  const size_t size = table ? table->slots.size() : 8;
+  auto larger = std::make_unique<Slots>(size < 1024 ? 4 * size : 2 * size);
   for (const Slot& slot : table ? std::span(table->slots) : std::span<Slot>()) {
     const Key key = slot.load(std::memory_order_relaxed);
     if (key.id == NameId::empty) continue;

@@ -42,14 +42,16 @@ TEST_F(PublicProfile, GivesCounters) {
 }
 
 TEST_F(PublicProfile, WritesWhatMergeWritesAndStaysAsItWas) {
-  write("in", "f.part.0:5:1\n 1: 5\n 2: vtables v:1\n");
+  write("in", "f.part.0:8:1\n 1: 5\n 70000.1: 3\n 2: vtables v:1\n");
   const Profile loaded = Profile::load(folder() / "in");
-  for (const char* name : {"p.gcov", "p.afdo.gz", "p.txt"}) {
+  for (const char* name : {"p.gcov", "p.txt.gz", "p.txt"}) {
     EXPECT_EQ(loaded.write(folder() / name).empty(), name != std::string("p.gcov"));
     succeeds(fmt::format("mkdir -p o; profmill merge in -o o/{0}; cmp {0} o/{0}", name));
   }
   Warnings losses;
-  EXPECT_EQ(loaded.bytes({.use_md5 = true}, losses), output_of("profmill merge in --use-md5"));
+  write("in", small_profile);
+  EXPECT_EQ(Profile::parse(small_profile).bytes({.use_md5 = true}, losses),
+            output_of("profmill merge in --use-md5"));
   EXPECT_THROW(loaded.bytes({.gcc_release = 3}, losses), UsageError);
 }
 

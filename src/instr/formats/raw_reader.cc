@@ -72,7 +72,7 @@ class RawReader {
       if (record.has_sites) read_values();
       records_.end_record(name, record.hash);
       if (properties.has_unstated_version && properties.front_end)
-        properties.note_hash(record.hash, names_.text(name));
+        properties.note_hash(record.hash, name, names_);
     }
     properties.end_hashes();
     return std::move(records_);

@@ -121,7 +121,7 @@ class TextReader {
         kinds >= 1 && kinds <= value_kinds)
       read_values(records);
     records.end_record(id, hash);
-    parsed_.properties.note_hash(hash, name);
+    parsed_.properties.note_hash(hash, id, names_);
   }
 
   void read_values(RecordList& records) {

@@ -11,7 +11,7 @@ namespace {
 /// The older mangling ends in `17h`, sixteen digits and `E`.
 bool is_rust(std::string_view name) {
   constexpr size_t ending = 20;
-  name.remove_prefix(file_prefix_of(name).size());
+  if (!name.starts_with('_')) name.remove_prefix(file_prefix_of(name).size());
   return name.starts_with("_R") || (name.starts_with("_ZN") && name.size() > ending &&
                                     name.substr(name.size() - ending).starts_with("17h"));
 }
@@ -51,7 +51,6 @@ void Properties::join(const Properties& other) {
 }
 
 void Properties::note_hash(uint64_t hash, std::string_view name) {
-  if (has_wide_hashes) return;
   const bool is_wide = hash >> 60 != 0;
   if (is_rust(name)) {
     has_wide_rust_hashes |= is_wide;

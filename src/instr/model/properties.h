@@ -61,6 +61,11 @@ struct Properties {
   void join(const Properties& other);
 
   /// A reader calls the first for each record of an input without a version, and then the second.
+  void note_hash(uint64_t hash, NameId name, const NameTable& names) {
+    // After the first few records, a narrow hash tells nothing new.
+    if (!has_wide_hashes && (hash >> 60 != 0 || !has_cleared_hashes))
+      note_hash(hash, names.text(name));
+  }
   void note_hash(uint64_t hash, std::string_view name);
   void end_hashes();
 

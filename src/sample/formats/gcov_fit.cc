@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "sample/model/rewrite.h"
 #include "sample/model/summary.h"
@@ -11,6 +12,10 @@
 
 namespace profmill::sample {
 namespace {
+
+constexpr auto is_far = [](const Entry& entry) {
+  return entry.location.line() > max_line_offset && entry.kind() <= EntryKind::function;
+};
 
 /// What in a profile is too large for the format.
 struct Excess {
@@ -66,6 +71,7 @@ void fit_entries(Profile& profile, bool old_gcc, Warnings& warnings) {
   if (excess.other_totals > 0) {
     warnings.push_back({Warning::Kind::gcov_totals, {excess.other_totals}});
   }
+  if (excess.far_records > 0) drop_far_records(profile, warnings);
   // The low 8 bits of a flow-sensitive discriminator are the ordinary one.
   const bool mask = profile.properties.flow_sensitive || excess.largest_discriminator > 0xffff;
   const uint32_t line_bits = mask ? 0xff : 0xffff;
@@ -142,16 +148,18 @@ std::string gcc_name(std::string_view symbol, GcovVersion version) {
 }
 
 bool has_far_records(const Profile& profile) {
-  return measure(profile).far_records > 0;
+  std::atomic<bool> found = false;
+  for_each_item(profile.functions, [&](const Function& function) {
+    if (std::ranges::any_of(function.tree, is_far)) found = true;
+  });
+  return found;
 }
 
 void drop_far_records(Profile& profile, Warnings& warnings) {
   warnings.push_back({Warning::Kind::gcov_line_offsets,
                       {measure(profile).far_records},
                       std::to_string(max_line_offset)});
-  remove_entries(profile, [](const Entry& entry) {
-    return entry.kind() <= EntryKind::function && entry.location.line() > max_line_offset;
-  });
+  remove_entries(profile, is_far);
 }
 
 void fit_to_gcov(Profile& profile, GcovVersion version, std::optional<unsigned> gcc_release,

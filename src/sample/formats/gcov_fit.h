@@ -12,7 +12,7 @@ namespace profmill::sample {
 std::string gcc_name(std::string_view symbol, GcovVersion version);
 
 /// Far records are the lines and inlinees whose line offset is too large for gcov. Dropping them
-/// loses samples, so it is a step of the ledger. It must come before `fit_to_gcov`.
+/// loses samples, so it is a step of the ledger. `fit_to_gcov` drops any that are left.
 bool has_far_records(const Profile& profile);
 void drop_far_records(Profile& profile, Warnings& warnings);
 
