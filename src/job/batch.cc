@@ -10,6 +10,7 @@
 #include "job/state/shards.h"
 #include "util/fail.h"
 #include "util/parallel.h"
+#include "util/strings.h"
 
 namespace profmill {
 namespace {
@@ -213,6 +214,34 @@ class BatchRun {
     write_store(part_path(sharding, sharding.index.value_or(0)), StoreKind::part, stored_);
   }
 
+  bool is_redacted(const Fate& fate) const {
+    const Redaction& redaction = context_.redaction;
+    std::string_view frames = fate.name;
+    while (frames.find(" @ ") != std::string_view::npos) {
+      const std::string_view frame = take_until(frames, " @ ");
+      if (redaction.judge(frame.substr(0, frame.rfind(':'))).is_redacted) return true;
+    }
+    return !frames.empty() && redaction.judge(frames).is_redacted;
+  }
+
+  /// An earlier run may have had other patterns, or none, and its ledger then names functions that
+  /// are now redacted. So may its warning about conflicts or overflows.
+  void forget_names(StoredResult& result) const {
+    if (result.build != fingerprints_.build() || result.payload.empty())
+      return result.payload.clear();
+    auto ledger = deserialize<Ledger>(result.payload);
+    const auto is_secret = [this](const Fate& fate) { return is_redacted(fate); };
+    if (std::ranges::none_of(ledger.dropped, is_secret) &&
+        std::ranges::none_of(ledger.explained, is_secret) &&
+        ledger.conflicts.records + ledger.saturated_functions == 0)
+      return;
+    ledger.dropped.clear();
+    ledger.explained.clear();
+    ledger.warnings.clear();
+    result.payload = serialize(ledger);
+    result.fingerprint.clear();
+  }
+
   void clear_up() {
     // From here on, a result has a file only if that is in place, or would be after a dry run.
     for (const OutputTask& task : results_.tasks) {
@@ -225,6 +254,9 @@ class BatchRun {
         clear_leftovers(context_.plan, batch_, state_, stored_, results_);
     if (job_.dry_run) return;
     std::erase_if(stored_, [](const StoredResult& result) { return result.file.empty(); });
+    for (StoredResult& result : staying) {
+      if (context_.redaction.is_active()) forget_names(result);
+    }
     std::ranges::move(staying, std::back_inserter(stored_));
     try {
       state_.replace(std::move(stored_));

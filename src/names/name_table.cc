@@ -10,11 +10,11 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <xxhash.h>
 
-#include "names/string_sort.h"
 #include "util/counts.h"
 #include "util/fail.h"
 #include "util/memory.h"
 #include "util/parallel.h"
+#include "util/string_sort.h"
 #include "util/strings.h"
 
 namespace profmill {

@@ -1,8 +1,7 @@
 // A corpus spells the same mangled names, of a hundred bytes or more, millions of times. This table
 // turns each into a small number, so that merging compares and hashes only numbers.
 //
-//   intern("main") -> 7     intern("_Z4drawv") -> 12     intern("main") -> 7     text(12) ->
-//   "_Z4drawv"
+//   intern("main") -> 7    intern("_Z1fv") -> 12    intern("main") -> 7    text(12) -> "_Z1fv"
 //
 // All threads that parse share one table, and nearly every name that they meet is in it already. So
 // finding a name takes no lock and writes to no shared memory. A thread first looks among the names

@@ -107,6 +107,13 @@ TEST_F(Redacting, ReportsLogsAndStateGiveCountsAndNumbers) {
   EXPECT_EQ(report["steps"][1]["samples"], Json({{"before", 212}, {"after", 81}}));
 }
 
+TEST_F(Redacting, StateForgetsTheNamesOfAnEarlierRunWithoutIt) {
+  succeeds("cp in/a in/b; profmill batch in --keep 1 --out-dir out");
+  ASSERT_NE(leaks_in("out/.profmill"), "");
+  fails(0, "rm in/b; profmill batch in --redact Secret --out-dir out", {"1 stale output"});
+  EXPECT_EQ(leaks_in("out/.profmill"), "");
+}
+
 TEST_F(Redacting, OnlyExplainNamesOneAndStateStillDoesNot) {
   for (int run = 0; run < 2; ++run) {
     EXPECT_THAT(succeeds("profmill batch in --redact Secret --explain Secret --out-dir out").err,

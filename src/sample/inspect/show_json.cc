@@ -86,6 +86,7 @@ Json overview_json(const Overview& overview) {
           {"summary",
            {{"functions", overview.functions},
             {"samples", saturate(overview.samples)},
+            {"samples_are", "stored totals"},
             {"lines", summary.lines},
             {"total_count", summary.total},
             {"largest_count", summary.largest_count},

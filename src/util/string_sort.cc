@@ -1,4 +1,4 @@
-#include "names/string_sort.h"
+#include "util/string_sort.h"
 
 #include <algorithm>
 #include <array>
