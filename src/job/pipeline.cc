@@ -57,7 +57,7 @@ class Pipeline {
       refusal = check_baseline(finished.baseline_digest);
     }
     driver.books().collect_incidents(accounts_of(profile_));
-    if (refusal) ledger_.stop(Ledger::Status::refused, *std::move(refusal));
+    if (refusal) ledger_.stop(Ledger::Status::refused, *refusal);
     if (!refusal && !to_.path.empty()) finished.files = write();
     return finished;
   }

@@ -67,28 +67,36 @@ class InexactFinder {
 
 /// The verbs are those of the task graph, which says when each may be called.
 template <class Accumulator, class Profile>
-concept IsAccumulator =
-    std::constructible_from<Accumulator, const AccumulatorSetup&> &&
-    requires(Accumulator accumulator, typename Accumulator::Loaded input,
-             typename Accumulator::Header header, io::InputStream& stream, Profile sum,
-             Warnings& warnings, std::function<bool(uint64_t)> is_wanted) {
-      // Reads a whole input. Throws Error, without the path, if anything in it is bad.
-      { accumulator.load(stream, Origin(), warnings) } -> std::same_as<decltype(input)>;
-      // Throws Error if it does not mix with the earlier inputs. Returns whether it must be folded.
-      { accumulator.admit(input, std::string()) } -> std::same_as<bool>;
-      accumulator.fold(input, size_t());
-      // Leaves the functions hottest first.
-      { std::move(accumulator).finish(warnings) } -> std::same_as<Profile>;
-      // The input's names, in no order and perhaps repeated.
-      { Accumulator::names_in(input) } -> std::same_as<std::vector<NameId>>;
+concept IsAccumulator = std::constructible_from<Accumulator, const AccumulatorSetup&> &&
+                        requires(Accumulator accumulator, Accumulator::Loaded input,
+                                 Accumulator::Header header, io::InputStream& stream, Profile sum,
+                                 Warnings& warnings, std::function<bool(uint64_t)> is_wanted) {
+                          // Reads a whole input. Throws Error, without the path, if anything in it
+                          // is bad.
+                          {
+                            accumulator.load(stream, Origin(), warnings)
+                          } -> std::same_as<decltype(input)>;
+                          // Throws Error if it does not mix with the earlier inputs. Returns
+                          // whether it must be folded.
+                          { accumulator.admit(input, std::string()) } -> std::same_as<bool>;
+                          accumulator.fold(input, size_t());
+                          // Leaves the functions hottest first.
+                          { std::move(accumulator).finish(warnings) } -> std::same_as<Profile>;
+                          // The input's names, in no order and perhaps repeated.
+                          { Accumulator::names_in(input) } -> std::same_as<std::vector<NameId>>;
 
-      // For a join. A header is all that `admit` looks at. `load_sum` makes an input that is
-      // admitted as the one with that header was, and that adds a shard's sum or nothing. `select`
-      // leaves only the functions with the wanted keys to be folded.
-      { Accumulator::header_of(input) } -> std::same_as<decltype(header)>;
-      { accumulator.load_sum(header, sum, Origin()) } -> std::same_as<decltype(input)>;
-      Accumulator::select(input, is_wanted);
-      { input.inexact_by_lane } -> std::convertible_to<std::vector<std::vector<InexactFunction>>>;
-    };
+                          // For a join. A header is all that `admit` looks at. `load_sum` makes an
+                          // input that is admitted as the one with that header was, and that adds a
+                          // shard's sum or nothing. `select` leaves only the functions with the
+                          // wanted keys to be folded.
+                          { Accumulator::header_of(input) } -> std::same_as<decltype(header)>;
+                          {
+                            accumulator.load_sum(header, sum, Origin())
+                          } -> std::same_as<decltype(input)>;
+                          Accumulator::select(input, is_wanted);
+                          {
+                            input.inexact_by_lane
+                          } -> std::convertible_to<std::vector<std::vector<InexactFunction>>>;
+                        };
 
 }  // namespace profmill

@@ -58,7 +58,7 @@ std::optional<std::string> imports_of(const Profile& /*profile*/) {
 }
 
 /// The functions are free ones in the kind's namespace, and its headers give their contracts.
-template <class Profile, class Function = typename decltype(Profile::functions)::value_type>
+template <class Profile, class Function = decltype(Profile::functions)::value_type>
 concept IsModel =
     requires(Profile profile, Function function, const NameTable& names,
              std::function<NameId(NameId)> new_name, std::function<bool(NameId)> is_unwanted) {
@@ -83,7 +83,7 @@ concept IsModel =
       remove_names(profile, is_unwanted);
     };
 
-template <class Kind, class Profile = typename Kind::Profile>
+template <class Kind, class Profile = Kind::Profile>
 concept IsKind = IsModel<Profile> && IsAccumulator<typename Kind::Accumulator, Profile> &&
                  requires(Profile profile, const Job& job, const Target& target, io::Sink& sink,
                           Warnings& warnings) {

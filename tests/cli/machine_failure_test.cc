@@ -8,11 +8,11 @@
 #include <nlohmann/json.hpp>
 #include <tbb/task_group.h>
 
-#include "names/string_sort.h"
 #include "support/job_test.h"
 #include "support/random_profile.h"
 #include "util/ordered_pipeline.h"
 #include "util/parallel_sort.h"
+#include "util/string_sort.h"
 #include "util/threads.h"
 
 namespace profmill::test {

@@ -82,7 +82,7 @@ TEST_F(Redacting, SharesStillHold) {
   const std::string job =
       "profmill merge --source a=a --source b=b --share a=50 --redact Secret -o p.txt ";
   for (const std::string& command :
-       {job + "--match-renamed", job + "--shard 0/1;" + job + "--join 1"})
+       {job + "--match-renamed", fmt::format("{0} --shard 0/1; {0} --join 1", job)})
     EXPECT_EQ(output_of(command + "; cat p.txt"), "f:200:0\n") << command;
 }
 

@@ -32,6 +32,7 @@ TEST(NameTable, NamesThatDifferInAnyOneByteStayApart) {
 TEST(NameTable, ThreadsThatRaceForTheSameNamesGetTheSameIds) {
   constexpr size_t count = 30'000;
   std::vector<std::string> spellings;
+  spellings.reserve(count);
   for (size_t i = 0; i < count; ++i)
     spellings.push_back(std::string(i % 90, 'x') + std::to_string(i));
   NameTable names;
