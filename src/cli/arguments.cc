@@ -1,5 +1,3 @@
-#include "cli/arguments.h"
-
 #include <getopt.h>
 
 #include <exception>
@@ -7,6 +5,7 @@
 #include <vector>
 
 #include "cli/console.h"
+#include "cli/options.h"
 #include "util/fail.h"
 #include "util/strings.h"
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <span>
 
-#include "cli/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "cli/options.h"

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -82,5 +83,9 @@ std::string suggest_option(Commands commands, std::string_view name, std::string
 /// The choice that `typed` most likely is a slip for, if any is near.
 std::optional<std::string_view> nearest(std::string_view typed,
                                         const std::vector<std::string_view>& choices);
+
+/// Parses a command's arguments; the first is its name. Options take one dash or two and `=` or a
+/// space, and may follow operands. Sets up the console as they say. Throws UsageError.
+Settings parse_arguments(Commands command, std::span<char*> arguments);
 
 }  // namespace profmill::cli

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "instr/accumulator.h"
-#include "instr/formats/raw.h"
 #include "instr/model/names.h"
-#include "instr/model/profile.h"
 #include "instr/model/rewrite.h"
-#include "io/input_stream.h"
-#include "io/sink.h"
 #include "profile/comparison.h"
 #include "profile/kind.h"
-#include "profile/pass.h"
 
 namespace profmill::instr {
 

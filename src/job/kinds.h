@@ -7,7 +7,6 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include "instr/kind.h"
-#include "profmill/job.h"
 #include "sample/kind.h"
 
 namespace profmill {

@@ -59,6 +59,7 @@ void add_fairness(const Ledger& ledger, std::vector<Headline>& lines) {
        {{"fairness.jain_index", jain_index}},
        fmt::format("The worst-off source keeps {} of its samples; Jain's index is {:.3f}.",
                    percent(least), jain_index)});
+  if (ledger.shared_functions.before == 0) return;
   lines.push_back({"Shared functions kept",
                    with_commas(ledger.shared_functions.after),
                    "of " + with_commas(ledger.shared_functions.before),

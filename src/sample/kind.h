@@ -1,18 +1,10 @@
 // Sample profiles, as a kind: see profile/kind.h.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
-#include "io/sink.h"
-#include "profile/accumulating.h"
 #include "profile/comparison.h"
 #include "profile/kind.h"
-#include "profile/pass.h"
 #include "sample/accumulator.h"
 #include "sample/model/names.h"
-#include "sample/model/profile.h"
 #include "sample/model/rewrite.h"
 
 namespace profmill::sample {

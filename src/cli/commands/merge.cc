@@ -6,7 +6,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/report_files.h"
-#include "cli/commands/run_jobs.h"
 #include "cli/values.h"
 #include "io/file.h"
 #include "job/state/store.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/run_jobs.h"
 #include "cli/job_file.h"
 #include "util/fail.h"
 #include "util/strings.h"

@@ -1,10 +1,9 @@
-#include "cli/commands/run_jobs.h"
-
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 
+#include "cli/commands/commands.h"
 #include "cli/commands/report_files.h"
 #include "cli/console.h"
 #include "cli/progress.h"
