@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 #include "io/input_stream.h"
 #include "io/sink.h"
 #include "profmill/job.h"
 #include "util/buffer.h"
-#include "util/byte_cursor.h"
 
 namespace profmill::io {
 
@@ -29,7 +27,7 @@ struct Decoded {
 };
 
 /// The plain bytes of `stored`, whatever its codec. Reading them throws if the data is cut short
-/// or damaged. Concatenated frames read as one.
+/// or damaged. Concatenated frames read as one, and zeros after a frame are skipped.
 Decoded decode(InputStream stored);
 
 /// Compresses on every core, as a series of frames that any decoder reads as one stream.
@@ -51,11 +49,5 @@ class CompressingSink : public Sink {
   Buffer pending_;
   bool wrote_frame_ = false;
 };
-
-/// Reads `stored_size` bytes, which must inflate to exactly `plain_size`.
-Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size);
-
-/// At the highest level, as LLVM does it.
-Buffer deflate_block(std::string_view plain);
 
 }  // namespace profmill::io

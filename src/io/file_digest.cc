@@ -54,8 +54,8 @@ InputStream FileDigest::open() const {
 }
 
 std::string FileDigest::finish() const {
-  constexpr size_t cache_sized = 256 << 10;
-  for (Buffer piece; state_->file;) state_->read(piece.spare(cache_sized), cache_sized);
+  constexpr size_t step = InputStream::cache_sized;
+  for (Buffer bytes; state_->file;) state_->read(bytes.spare(step), step);
   return state_->error.empty() ? state_->digest.hex() : state_->error;
 }
 

@@ -56,9 +56,15 @@ std::string_view InputStream::peek(size_t bytes) {
 }
 
 size_t InputStream::read(char* to, size_t size) {
-  if (buffered().empty()) fill(std::min(size, block_size));
-  size = buffered().copy(to, size);
-  consume(size);
+  if (!buffered().empty() || exhausted()) {
+    size = buffered().copy(to, size);
+    consume(size);
+    return size;
+  }
+  size = producer_->read(to, size);
+  if (size == 0) producer_.reset();
+  size_read_ += size;
+  limit_size(size_limit_);
   return size;
 }
 

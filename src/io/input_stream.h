@@ -26,6 +26,8 @@ class Producer {
 class InputStream {
  public:
   static constexpr size_t block_size = size_t{2} << 20;
+  /// For bytes that are used once and dropped.
+  static constexpr size_t cache_sized = size_t{256} << 10;
 
   explicit InputStream(std::unique_ptr<Producer> producer) : producer_(std::move(producer)) {}
 
@@ -49,6 +51,12 @@ class InputStream {
 
   /// The buffered bytes, after reading on if there are fewer than `bytes`.
   std::string_view peek(size_t bytes);
+
+  /// The buffered bytes, after reading on if there are none. Empty only at the end.
+  std::string_view next_bytes() { return buffered().empty() ? peek(cache_sized) : buffered(); }
+
+  /// How many bytes have been consumed.
+  uint64_t position() const { return size_read_ - buffered().size(); }
 
   void consume(size_t bytes) { consumed_ += bytes; }
 

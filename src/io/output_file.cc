@@ -134,7 +134,7 @@ void OutputFile::overwrite() {
 }
 
 void OutputFile::for_each_piece(const std::function<void(std::string_view)>& visit) const {
-  constexpr size_t cache_sized = 256 << 10;
+  constexpr size_t cache_sized = InputStream::cache_sized;
   Buffer buffer;
   char* const piece = buffer.spare(cache_sized);
   for (off_t offset = 0;;) {

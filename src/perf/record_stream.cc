@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/zstd_codec.h"
+#include "io/codecs/zstd.h"
 #include "util/counts.h"
 
 namespace profmill::perf {
@@ -113,7 +113,7 @@ class RecordReader {
   const std::function<void(const Record&)>& visit_;
   uint64_t offset_;
   uint64_t end_;
-  std::optional<io::ZstdPieces> decoder_;
+  std::optional<io::ZstdFeed> decoder_;
   std::string pending_;
   uint64_t plain_size_ = 0;
   Buffer split_;

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "io/codec.h"
+#include "io/codecs/deflate.h"
 #include "util/strings.h"
 
 namespace profmill::instr {

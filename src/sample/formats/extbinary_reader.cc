@@ -2,7 +2,7 @@
 #include <iterator>
 #include <utility>
 
-#include "io/codec.h"
+#include "io/codecs/deflate.h"
 #include "io/input_stream.h"
 #include "sample/formats/binary_decoder.h"
 #include "sample/formats/binary_layout.h"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "io/codec.h"
+#include "io/codecs/deflate.h"
 #include "io/sink.h"
 #include "sample/formats/binary_encoder.h"
 #include "sample/formats/binary_layout.h"
