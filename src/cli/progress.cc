@@ -28,7 +28,7 @@ std::string describe(const Progress& progress, double seconds) {
   const std::string done =
       fmt::format("{} of {}, {:.1f} MiB/s", with_commas(inputs), count_of(total, "input"),
                   static_cast<double>(progress.bytes) / (1 << 20) / seconds);
-  if (inputs == total) return done + ", finishing";
+  if (inputs == total && progress.bytes >= progress.total_bytes) return done + ", finishing";
   // Pipes have no size.
   const double share = progress.bytes < progress.total_bytes
                            ? fraction(progress.bytes.load(), progress.total_bytes.load())

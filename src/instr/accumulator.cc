@@ -152,6 +152,9 @@ void Accumulator::fold(Loaded& input, size_t lane) {
       slot.idle = input.outline(place);
       slot.idle_source = origin.source;
     }
+    if (account.incidents.conflicts.records > 0 || account.incidents.order_matters ||
+        record.is_pseudo()) [[unlikely]]
+      order_may_matter_ = true;
     if (!origin.source) continue;
     const Contribution weighted{*origin.source, saturate(Uint128{given.samples} * origin.weight),
                                 saturate(Uint128{given.calls} * origin.weight)};

@@ -8,6 +8,7 @@
 //   run 3   f: 4 0 1   added
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -58,6 +59,7 @@ class Accumulator {
   Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
   bool admit(const Loaded& input, const std::string& path);
   void fold(Loaded& input, size_t lane);
+  bool order_may_matter() const { return order_may_matter_; }
   Profile finish(Warnings& warnings) &&;
 
   static std::vector<NameId> names_in(const Loaded& input);
@@ -104,6 +106,7 @@ class Accumulator {
   bool sources_apart_;
   RawNameCache raw_names_;
   std::vector<FlagExample> examples_;
+  std::atomic<bool> order_may_matter_ = false;
 };
 
 }  // namespace profmill::instr

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/archive.h"
+#include "io/archives/member.h"
 #include "io/file.h"
 #include "io/place.h"
 
@@ -31,9 +31,13 @@ struct FoundFile {
   bool unlisted = false;
   /// It can be read only once.
   bool is_pipe = false;
+  /// It is an archive, whose members have not taken its place yet.
+  bool is_archive = false;
   std::optional<Member> member;
   /// The number under which the `InputReader` keeps its archive, or the start of its pipe.
   std::optional<size_t> handle;
+
+  bool is_archive_or_member() const { return is_archive || member; }
 
   bool is_named_pipe() const {
     return is_pipe && path != standard_stream && !path.starts_with("/dev/") &&

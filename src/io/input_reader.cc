@@ -1,9 +1,12 @@
 #include "io/input_reader.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "io/codecs/zstd.h"
 #include "io/file.h"
 #include "util/fail.h"
+#include "util/parallel.h"
 
 namespace profmill::io {
 namespace {
@@ -11,21 +14,33 @@ namespace {
 /// How much profiles typically shrink, for codecs that do not state the plain size.
 constexpr uint64_t typical_ratio = 8;
 
-/// Passes a pipe on, and copies it for as long as someone holds the tape.
-class RecordingProducer : public Producer {
+/// A pipe can be read only once, and what it holds is known only after its start has been read.
+/// So that start is recorded.
+struct RecordedPipe {
+  InputStream rest;
+  std::optional<Buffer> start = Buffer();
+};
+
+class PipeProducer : public Producer {
  public:
-  RecordingProducer(InputStream pipe, std::weak_ptr<Buffer> tape)
-      : pipe_(std::move(pipe)), tape_(std::move(tape)) {}
+  explicit PipeProducer(std::shared_ptr<RecordedPipe> pipe) : pipe_(std::move(pipe)) {}
 
   size_t read(char* to, size_t size) override {
-    size = pipe_.read(to, size);
-    if (const std::shared_ptr<Buffer> tape = tape_.lock()) tape->append({to, size});
+    std::optional<Buffer>& start = pipe_->start;
+    if (start && offset_ < start->size()) {
+      size = start->view().copy(to, size, offset_);
+    } else {
+      size = pipe_->rest.read(to, size);
+      if (start && records_) start->append({to, size});
+    }
+    offset_ += size;
     return size;
   }
 
  private:
-  InputStream pipe_;
-  std::weak_ptr<Buffer> tape_;
+  std::shared_ptr<RecordedPipe> pipe_;
+  size_t offset_ = 0;
+  bool records_ = pipe_->start && pipe_->start->size() == 0;
 };
 
 bool is_named_as_archive(std::string_view path) {
@@ -34,112 +49,187 @@ bool is_named_as_archive(std::string_view path) {
          path.ends_with(".zip");
 }
 
-/// A tar file is made of whole blocks, so a stated size often spares decoding the start twice.
-bool may_be_archive(const Decoded& decoded, std::string_view path) {
-  return decoded.codec == Codec::none || decoded.stream.size_hint() % tar_block_size == 0 ||
-         is_named_as_archive(path);
+/// A tar file is made of whole blocks. For a small zstd file that states its size, this spares
+/// decoding its start twice. Returns that size if it shows that the file is no archive, else 0.
+uint64_t size_unless_archive(InputStream& stored, const FoundFile& file) {
+  constexpr size_t small = 1 << 20;
+  if (file.is_pipe || file.size > small || is_named_as_archive(file.path) ||
+      !is_zstd(stored.peek(sizeof(uint32_t))))
+    return 0;
+  const uint64_t size = zstd_size_of(stored.peek(small));
+  return size % tar_block_size == 0 ? 0 : size;
 }
 
-FoundFile found_in(const FoundFile& archive, Member member) {
+Decoded refusing_archive(Decoded decoded, const char* cause) {
+  if (is_archive(decoded.stream.peek(InputStream::block_size))) throw Error(cause);
+  return decoded;
+}
+
+}  // namespace
+
+Decoded decode_member(InputStream stored) {
+  return refusing_archive(decode(std::move(stored)), "an archive inside an archive is not read");
+}
+
+Decoded FetchedInput::open(bool with_digest) {
+  if (!error_.empty()) throw Error(error_);
+  if (member_) return decode_member(*std::move(member_));
+  return refusing_archive(
+      started_
+          ? *std::move(started_)
+          : decode(with_digest ? file_digest_.emplace(file_.path).open() : open_file(file_.path)),
+      "this archive cannot be listed ahead; give it as a file whose name has .tar or .zip");
+}
+
+std::string FetchedInput::digest() const {
+  if (file_.is_pipe) return "";
+  if (!error_.empty()) return error_;
+  return file_digest_ ? file_digest_->finish() : member_digest_;
+}
+
+void InputReader::look_into(FoundFile& file) try {
+  if (!file.error.empty()) return;
+  InputStream stored = open_file(file.path);
+  if (const uint64_t size = size_unless_archive(stored, file)) {
+    file.plain_size = std::max(size, typical_ratio * file.size);
+    return;
+  }
+  std::shared_ptr<RecordedPipe> pipe;
+  if (file.is_pipe) {
+    pipe = std::make_shared<RecordedPipe>(RecordedPipe{std::move(stored)});
+    stored = InputStream(std::make_unique<PipeProducer>(pipe));
+  }
+  Decoded decoded = decode(std::move(stored));
+  if (decoded.codec != Codec::none)
+    file.plain_size = std::max(decoded.stream.size_hint(), typical_ratio * file.size);
+  const std::string_view start = decoded.stream.peek(tar_block_size);
+
+  if (pipe && (!is_archive(start) || is_zip(start))) pipe->start.reset();
+  if (is_zip(start)) {
+    // A zip file is read from its end.
+    keep_archive(file, true, pipe || decoded.codec != Codec::none ? &decoded.stream : nullptr);
+  } else if (is_tar(start)) {
+    if (pipe) stored = InputStream(std::make_unique<PipeProducer>(pipe));
+    keep_archive(file, false, pipe ? &stored : nullptr);
+  } else if (pipe) {
+    const std::scoped_lock lock(mutex_);
+    file.handle = kept_.size();
+    kept_.push_back({.pipe = std::move(decoded)});
+  }
+} catch (const Error& error) {
+  file.error = error.what();
+  file.unlisted |= is_named_as_archive(file.path);
+}
+
+void InputReader::keep_archive(FoundFile& file, bool is_zip, InputStream* to_copy) {
+  file.unlisted = true;
+  ReopenedFile bytes =
+      to_copy != nullptr ? ReopenedFile(ScratchFile().keep(*to_copy)) : ReopenedFile(file.path);
+  const std::scoped_lock lock(mutex_);
+  const auto [handle, is_new] = handle_by_real_path_.try_emplace(
+      file.is_pipe ? file.path : file.place.real_path, kept_.size());
+  if (is_new) kept_.push_back({.archive = (is_zip ? open_zip : open_tar)(std::move(bytes))});
+  file.handle = handle->second;
+  file.is_archive = true;
+}
+
+const InputReader::Kept& InputReader::kept_for(const FoundFile& file) const {
+  return kept_.at(file.handle.value_or(kept_.size()));
+}
+
+InputReader::Kept& InputReader::kept_for(const FoundFile& file) {
+  return kept_.at(file.handle.value_or(kept_.size()));
+}
+
+FoundFile InputReader::member_of(const FoundFile& archive, Member member) const {
   return {
       .path = archive.path + "/" + member.path,
       .relative_path = member.path,
       .place = archive.place,
       .is_behind_link = archive.is_behind_link || !member.target.empty(),
       .size = member.size,
-      .plain_size = member.size * (codec_of_path(member.path) == Codec::none ? 1 : typical_ratio),
-      .error = member.error,
+      .plain_size = saturate(Uint128{member.size} *
+                             (codec_of_path(member.path) == Codec::none ? 1 : typical_ratio)),
+      .error = member.size > max_member_size_ ? size_limit_message(max_member_size_) : member.error,
+      .unlisted = member.unlisted,
       .member = std::move(member),
       .handle = archive.handle};
 }
 
-}  // namespace
-
-Decoded FetchedInput::open(bool with_digest) {
-  if (!error_.empty()) throw Error(error_);
-  const auto stored = [&] {
-    if (extracted_) return InputStream(*std::move(extracted_));
-    return with_digest ? digest_.emplace(file_.path).open() : open_file(file_.path);
-  };
-  Decoded decoded = started_ ? *std::move(started_) : decode(stored());
-  if (is_archive(decoded.stream.peek(InputStream::block_size))) {
-    fail(
-        "{}",
-        file_.member
-            ? "an archive inside an archive is not read"
-            : "this archive cannot be listed ahead; give it as a file whose name has .tar or .zip");
-  }
-  return decoded;
+std::unique_ptr<ArchiveStream> InputReader::stream(const FoundFile& archive) {
+  return kept_for(archive).archive->stream();
 }
 
-std::string FetchedInput::digest() const {
-  if (file_.is_pipe) return "";
-  if (!error_.empty()) return error_;
-  // Extracting a member has checked it against the digest in the listing.
-  return digest_ ? digest_->finish() : digest_of(file_);
+void InputReader::note_members(const FoundFile& archive, std::vector<Member> members) {
+  kept_for(archive).members = std::move(members);
 }
 
-std::optional<std::vector<FoundFile>> InputReader::expand(FoundFile& file,
-                                                          uint64_t max_member_size) try {
-  if (!file.error.empty()) return std::nullopt;
-  const auto tape = std::make_shared<Buffer>();
-  InputStream stored = open_file(file.path);
-  if (file.is_pipe)
-    stored = InputStream(std::make_unique<RecordingProducer>(std::move(stored), tape));
-  Decoded decoded = decode(std::move(stored));
-  if (decoded.codec != Codec::none)
-    file.plain_size = std::max(decoded.stream.size_hint(), typical_ratio * file.size);
-
-  if (!may_be_archive(decoded, file.path) || !is_archive(decoded.stream.peek(tar_block_size))) {
-    if (file.is_pipe) file.handle = keep({.pipe = std::move(decoded)});
-    return std::nullopt;
-  }
-  file.unlisted = true;  // unless the members take its place
-  file.handle =
-      keep({.archive = std::make_unique<Archive>([tape, is_pipe = file.is_pipe, path = file.path] {
-              if (!is_pipe) return decode(open_file(path)).stream;
-              return decode(InputStream(std::move(*tape))).stream;
-            })});
-  std::vector<FoundFile> members;
-  for (Member& member : Archive::list(std::move(decoded.stream), max_member_size)) {
-    if (!is_bookkeeping(member.path)) members.push_back(found_in(file, std::move(member)));
-  }
-  if (members.empty()) fail("the archive holds no file");
-  return members;
-} catch (const Error& error) {
-  file.error = error.what();
-  file.unlisted |= is_named_as_archive(file.path);
-  return std::nullopt;
+void InputReader::list(std::span<const FoundFile* const> archives, const IsWanted& is_wanted) {
+  std::map<Kept*, std::vector<const FoundFile*>> paths_by_archive;
+  for (const FoundFile* archive : archives)
+    paths_by_archive[&kept_for(*archive)].push_back(archive);
+  const std::vector distinct(paths_by_archive.begin(), paths_by_archive.end());
+  for_each_index(distinct.size(), 1, [&](size_t i) {
+    const auto is_wanted_by_some_path = [&](const Member& member) {
+      return member.size <= max_member_size_ &&
+             std::ranges::any_of(distinct[i].second, [&](const FoundFile* archive) {
+               return is_wanted(member_of(*archive, member));
+             });
+    };
+    Kept& kept = *distinct[i].first;
+    try {
+      kept.members = kept.archive->list(is_wanted_by_some_path, members_);
+    } catch (const Error& error) {
+      kept.members.emplace();
+      kept.error = error.what();
+    }
+  });
 }
 
-size_t InputReader::keep(Kept kept) {
-  const std::scoped_lock lock(mutex_);
-  kept_.push_back(std::move(kept));
-  return kept_.size() - 1;
+bool InputReader::knows_members(const FoundFile& archive) const {
+  return kept_for(archive).members.has_value();
+}
+
+std::vector<FoundFile> InputReader::members_of(FoundFile& archive) const {
+  const Kept& kept = kept_for(archive);
+  std::vector<FoundFile> files;
+  if (!kept.members) return files;
+  files.reserve(kept.members->size());
+  for (const Member& member : *kept.members) files.push_back(member_of(archive, member));
+  if (files.empty()) archive.error = kept.error.empty() ? "the archive holds no file" : kept.error;
+  return files;
+}
+
+std::pair<size_t, size_t> InputReader::rereading_order(const FoundFile& file) const {
+  if (!file.handle || !file.member || !file.error.empty() ||
+      !kept_for(file).archive->needs_rereading(*file.member))
+    return {};
+  return {*file.handle + 1, file.member->entry};
 }
 
 void InputReader::reserve(const FoundFile& file) {
-  if (file.handle && file.member && file.error.empty())
-    kept_[*file.handle].archive->reserve(*file.member);
+  if (file.member && file.error.empty()) kept_for(file).archive->reserve(*file.member);
 }
 
 std::unique_ptr<FetchedInput> InputReader::fetch(const FoundFile& file) {
-  std::unique_ptr<FetchedInput> input(new FetchedInput(file));
+  auto input = std::make_unique<FetchedInput>(file);
   if (!file.handle || !file.error.empty()) return input;
-  Kept& kept = kept_[*file.handle];
+  Kept& kept = kept_for(file);
   input->started_ = std::exchange(kept.pipe, std::nullopt);
+  if (!file.member) return input;
   try {
-    if (file.member) input->extracted_ = kept.archive->extract(*file.member);
+    input->member_ = kept.archive->fetch(*file.member);
+    input->member_digest_ = kept.archive->digest_of(*file.member);
   } catch (const Error& error) {
     input->error_ = error.what();
   }
   return input;
 }
 
-std::string digest_of(const FoundFile& file) {
+std::string InputReader::digest_of(const FoundFile& file) const {
   if (file.is_pipe) return "";
   if (!file.error.empty()) return file.error;
-  return file.member ? file.member->digest : digest_of_file(file.path);
+  return file.member ? kept_for(file).archive->digest_of(*file.member) : digest_of_file(file.path);
 }
 
 }  // namespace profmill::io

@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "io/archive.h"
+#include "io/archives/archive.h"
 #include "io/codec.h"
 #include "io/file_digest.h"
 #include "io/folder.h"
@@ -18,49 +21,88 @@ namespace profmill::io {
 /// An input whose turn has come. It points to its `FoundFile`.
 class FetchedInput {
  public:
+  explicit FetchedInput(const FoundFile& file) : file_(file), error_(file.error) {}
+
   /// Can be called once. Throws Error without the path.
   Decoded open(bool with_digest);
 
-  /// After `open` with a digest: what `digest_of` would have said of the bytes that were read.
+  /// After `open` with a digest: what `InputReader::digest_of` would have said of the bytes that
+  /// were read.
   std::string digest() const;
 
  private:
   friend class InputReader;
-  explicit FetchedInput(const FoundFile& file) : file_(file), error_(file.error) {}
 
   const FoundFile& file_;
   std::string error_;
   /// At most one of these is set: for a member, a pipe whose start has been read, or a file.
-  std::optional<Buffer> extracted_;
+  std::optional<InputStream> member_;
   std::optional<Decoded> started_;
-  std::optional<FileDigest> digest_;
+  std::optional<FileDigest> file_digest_;
+  std::string member_digest_;
 };
+
+/// Decompresses a member of an archive. Throws Error if it is an archive too.
+Decoded decode_member(InputStream stored);
 
 /// Holds what must stay open from the listing of inputs to their reading: archives and pipes.
 class InputReader {
  public:
-  /// Looks at the start of the file, and returns its members if it is an archive. A failure becomes
-  /// the file's error. Thread-safe.
-  std::optional<std::vector<FoundFile>> expand(FoundFile& file, uint64_t max_member_size);
+  /// Takes a member as `member_of` gives it.
+  using IsWanted = std::function<bool(const FoundFile&)>;
 
-  /// Call `reserve` on all inputs that will be read, and then `fetch` on those, one at a time. The
-  /// members of an archive must come in their order.
+  /// A larger member has an error.
+  explicit InputReader(uint64_t max_member_size) : max_member_size_(max_member_size) {}
+
+  /// Looks at the start of the file, to guess its plain size and to see whether it is an archive. A
+  /// failure becomes the file's error. Thread-safe.
+  void look_into(FoundFile& file);
+
+  FoundFile member_of(const FoundFile& archive, Member member) const;
+
+  /// The first way to learn an archive's members: read a stream of it, and note what that found.
+  std::unique_ptr<ArchiveStream> stream(const FoundFile& archive);
+  void note_members(const FoundFile& archive, std::vector<Member> members);
+
+  /// The second way, which also lets them be fetched. Reads the archives side by side.
+  void list(std::span<const FoundFile* const> archives, const IsWanted& is_wanted);
+
+  bool knows_members(const FoundFile& archive) const;
+
+  /// If the archive is damaged or empty, there are none, and it gets the error.
+  std::vector<FoundFile> members_of(FoundFile& archive) const;
+
+  /// Inputs are cheapest to fetch if this rises. It is the same for all that can come in any order.
+  std::pair<size_t, size_t> rereading_order(const FoundFile& file) const;
+
+  /// Call `reserve` on all inputs that will be read, and then `fetch` in the same order.
   void reserve(const FoundFile& file);
   std::unique_ptr<FetchedInput> fetch(const FoundFile& file);
+
+  /// A hash of the input's stored bytes, or the reason why they cannot be read; empty for a pipe.
+  /// Thread-safe.
+  std::string digest_of(const FoundFile& file) const;
 
  private:
   struct Kept {
     std::unique_ptr<Archive> archive;
+    std::optional<std::vector<Member>> members;
+    /// Why the archive could not be listed.
+    std::string error;
     std::optional<Decoded> pipe;
   };
 
-  size_t keep(Kept kept);
+  void keep_archive(FoundFile& file, bool is_zip, InputStream* to_copy);
+  const Kept& kept_for(const FoundFile& file) const;
+  Kept& kept_for(const FoundFile& file);
 
+  uint64_t max_member_size_;
   std::mutex mutex_;
   std::deque<Kept> kept_;
+  /// An archive that several paths lead to is listed once.
+  std::map<std::string, size_t> handle_by_real_path_;
+  /// For the members of compressed tar files.
+  ScratchFile members_;
 };
-
-/// A hash of the input's stored bytes, or the reason why they cannot be read; empty for a pipe.
-std::string digest_of(const FoundFile& file);
 
 }  // namespace profmill::io

@@ -71,7 +71,7 @@ class BatchRun {
     if (result.recipe != now.recipe || result.origin != now.origin) return false;
     if (result.replaced_input() && !result.content.empty()) return true;
     if (result.build != now.build || result.fingerprint.empty()) return false;
-    if (digests.empty()) digests = digest_inputs(task);
+    if (digests.empty()) digests = digest_inputs(task, context_.reader);
     return result.fingerprint ==
            fingerprints_.fingerprint(task, digests, fingerprints_.baseline(path_of(result)));
   }
@@ -156,8 +156,9 @@ class BatchRun {
   StoredResult result_of(const OutputTask& task, const std::optional<std::string>& baseline) const {
     StoredResult result = fingerprints_.outline(task);
     result.file = file_of(task);
-    result.fingerprint = fingerprints_.fingerprint(
-        task, digests_as_read(task), fingerprints_.baseline(task.ledger.output, baseline));
+    result.fingerprint =
+        fingerprints_.fingerprint(task, digests_as_read(task, context_.reader),
+                                  fingerprints_.baseline(task.ledger.output, baseline));
     Ledger portable = task.ledger;
     portable.output.clear();
     for (Fate& fate : portable.explained) {

@@ -5,18 +5,11 @@
 
 #include "job/context.h"
 #include "job/gates.h"
-#include "job/task_graph.h"
 #include "util/fail.h"
 #include "util/machine.h"
 
 namespace profmill {
 namespace {
-
-/// The rest is for the results, whose size cannot be known ahead.
-uint64_t default_memory_for_inputs() {
-  constexpr uint64_t per_thread = uint64_t{512} << 20;
-  return std::min(this_machine().memory / 4, per_thread * worker_count());
-}
 
 class InputStages : public Stages {
  public:
@@ -36,25 +29,26 @@ class InputStages : public Stages {
       for (size_t position = 0; !task.is_finished && position < task.inputs.size(); ++position)
         inputs_.push_back({&output, position});
     }
-    // Output by output keeps the fewest results in memory, but an archive can only be read in
-    // order.
-    if (std::ranges::any_of(inputs_,
-                            [](const Input& input) { return input.file().member.has_value(); }))
-      std::ranges::sort(inputs_, {}, [](const Input& input) { return &input.file(); });
-  }
-
-  Schedule schedule() const {
-    Schedule work{.outputs = outputs_.size(),
-                  .lanes = lane_count(),
-                  .max_cost_in_flight = job_.max_memory.value_or(default_memory_for_inputs())};
+    // Output by output keeps the fewest results in memory. But an archive that must be read again
+    // is read fastest in its own order, and outputs of one input each can take any.
+    const auto order = [&](const Input& input) {
+      return context.reader.rereading_order(input.file());
+    };
+    if (job_.batch && !job_.batch->group_by && !std::ranges::is_sorted(inputs_, {}, order))
+      std::ranges::stable_sort(inputs_, {}, order);
     for (const Input& input : inputs_) {
       if (input.must_open()) context_.reader.reserve(input.file());
-      work.inputs.push_back(
-          {static_cast<size_t>(input.output - outputs_.data()), input.file().plain_size});
       context_.progress.total_bytes += input.file().size;
     }
     context_.progress.total_inputs += inputs_.size();
-    return work;
+  }
+
+  std::optional<NextInput> next() override {
+    if (described_ == inputs_.size()) return std::nullopt;
+    const Input& input = inputs_[described_++];
+    return NextInput{.output = static_cast<size_t>(input.output - outputs_.data()),
+                     .cost = input.file().plain_size,
+                     .is_last = input.position + 1 == input.output->task->inputs.size()};
   }
 
   void fetch(size_t number) override {
@@ -156,7 +150,7 @@ class InputStages : public Stages {
     std::unique_ptr<io::FetchedInput> fetched;
 
     const io::FoundFile& file() const { return output->task->inputs[position]->file; }
-    bool must_open() const { return output->task->was_read_by_shard[position] == 0; }
+    bool must_open() const { return output->task->is_read_already[position] == 0; }
   };
 
   const JobContext& context_;
@@ -165,14 +159,24 @@ class InputStages : public Stages {
   const Finish& finish_;
   std::vector<Output> outputs_;
   std::vector<Input> inputs_;
+  size_t described_ = 0;
 };
 
 }  // namespace
 
+GraphShape shape_for(const Job& job, size_t outputs) {
+  // The rest of the memory is for the results, whose size cannot be known ahead.
+  constexpr uint64_t per_thread = uint64_t{512} << 20;
+  return {.outputs = outputs,
+          .lanes = lane_count(),
+          .max_cost_in_flight = job.max_memory.value_or(
+              std::min(this_machine().memory / 4, per_thread * worker_count()))};
+}
+
 void collect_inputs(const JobContext& context, std::span<OutputTask> tasks,
                     const InputStages::Start& start, const InputStages::Finish& finish) {
   InputStages stages(context, tasks, start, finish);
-  run_graph(stages.schedule(), stages);
+  run_graph(shape_for(context.job, tasks.size()), stages);
 }
 
 }  // namespace profmill

@@ -8,6 +8,7 @@
 
 #include "io/codec.h"
 #include "job/output_task.h"
+#include "job/task_graph.h"
 #include "util/parallel.h"
 
 namespace profmill {
@@ -19,6 +20,8 @@ inline size_t lane_count() {
   return 2 * worker_count();
 }
 
+GraphShape shape_for(const Job& job, size_t outputs);
+
 /// Takes the inputs of one output, by their position in it. `Stages` says when each verb is called.
 class Collector {
  public:
@@ -26,8 +29,8 @@ class Collector {
 
   /// Throws Error, without the path, for a bad input.
   virtual void load(size_t input, io::Decoded& decoded, Warnings& warnings) = 0;
-  /// Follows `load` or, for an input that a shard has read, takes its place. Any Error fails the
-  /// job.
+  /// Follows `load` or, for an input that has been read already, takes its place. Any Error fails
+  /// the job.
   virtual void load_stored(size_t /*input*/) {}
   /// Throws Error if a good input cannot join the earlier ones. Returns whether to fold it.
   virtual bool admit(size_t input, const std::string& path) = 0;

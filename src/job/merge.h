@@ -1,13 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "job/any_accumulator.h"
 #include "job/collector.h"
-#include "job/kinds.h"
 
 namespace profmill {
 
@@ -24,12 +25,26 @@ struct Sum {
   std::vector<std::optional<Kinds::AnyHeader>> headers;
 };
 
-/// Takes profiles into a sum. The first input that is admitted decides the kind for the rest.
+/// Numbers the sources of a merge as they first appear, and says where each input stands.
+class Origins {
+ public:
+  explicit Origins(const Plan& plan) : plan_(plan) {}
+
+  Origin next(const PlannedInput& input);
+
+  /// By their numbers.
+  const std::vector<std::string>& sources() const { return sources_; }
+
+ private:
+  const Plan& plan_;
+  uint32_t inputs_ = 0;
+  std::vector<std::string> sources_;
+  std::map<std::string, uint32_t> numbers_;
+};
+
+/// Takes the inputs of one output into a sum.
 class Merge : public Collector {
  public:
-  /// For one file, outside of any job. It has one lane for each thread.
-  Merge(std::shared_ptr<NameTable> names, const Reading& reading, bool accept_empty);
-
   /// Enters the sources in the task's ledger. A dry run reads the inputs, but adds up nothing.
   Merge(const JobContext& context, OutputTask& task, std::shared_ptr<NameTable> names);
 
@@ -42,7 +57,7 @@ class Merge : public Collector {
  protected:
   const std::vector<Origin>& origins() const { return origins_; }
 
-  /// Makes the input add what a shard has `stored`, if anything, in place of its own counts. Only
+  /// Makes the input add the sum that is `stored`, if anything, in place of its own counts. Only
   /// the functions that are redone still come from the input itself, if that has been loaded.
   void load_sum(size_t input, const Kinds::AnyHeader& header, std::optional<Sum> stored,
                 const std::function<bool(uint64_t)>& is_redone);
@@ -57,16 +72,12 @@ class Merge : public Collector {
     std::optional<Kinds::AnyLoaded> redone;
   };
 
-  /// Both are null outside of a job.
-  const JobContext* context_ = nullptr;
-  OutputTask* task_ = nullptr;
-  const Reading& reading_;
-  Kinds::Accumulators accumulators_;
+  const JobContext& context_;
+  OutputTask& task_;
+  AnyAccumulator accumulator_;
   std::vector<Origin> origins_;
   std::vector<std::unique_ptr<Input>> inputs_;
-  ProfileKind kind_{};
-  /// Of the first input that was admitted.
-  std::optional<std::string> first_path_;
+  bool has_admitted_ = false;
   Sum sum_;
 };
 
@@ -76,7 +87,7 @@ void merge_each(const JobContext& context, std::span<OutputTask> tasks,
                 const std::function<void(Sum, OutputTask&)>& take);
 
 /// Returns the sum of one task, which is then still to be finished. If there is none, the ledger
-/// says why. `start` is for a join, which has a `Merge` of its own.
+/// says why. `start` is for inputs that have been read already, which need a `Merge` of their own.
 std::optional<Sum> merge(const JobContext& context, OutputTask& task,
                          const std::function<std::unique_ptr<Merge>()>& start = {});
 

@@ -8,7 +8,7 @@ OutputTask::OutputTask(const Plan& plan, const PlannedOutput& planned,
                        std::span<const size_t> indexes)
     : output(&planned),
       notes(indexes.size()),
-      was_read_by_shard(indexes.size()),
+      is_read_already(indexes.size()),
       ledger{.output = planned_path(plan.job(), planned.name)} {
   for (const size_t index : indexes) {
     inputs.push_back(&plan.inputs[index]);

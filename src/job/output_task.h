@@ -28,8 +28,8 @@ struct OutputTask {
   /// These three have one item for each input, as does `ledger.inputs`.
   std::vector<const PlannedInput*> inputs;
   std::vector<InputNotes> notes;
-  /// Not 0 if a shard has read the input, so that the join need not open it.
-  std::vector<uint8_t> was_read_by_shard;
+  /// Not 0 if the input need not be opened, because a shard has read it or it has been streamed.
+  std::vector<uint8_t> is_read_already;
 
   Ledger ledger;
   /// The ledger is final.

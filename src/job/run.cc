@@ -3,10 +3,33 @@
 #include "job/pipeline.h"
 #include "job/state/parts.h"
 #include "job/state/shards.h"
+#include "job/streamed_merge.h"
 #include "util/fail.h"
 #include "util/threads.h"
 
 namespace profmill {
+namespace {
+
+/// Completes a plan whose archives are not listed yet. Returns their sum, if they could be merged
+/// as they came.
+std::optional<StreamedMerge> stream_archives(JobSequence& jobs, size_t job,
+                                             const JobContext& context) {
+  if (!jobs.awaits_archives(job)) return std::nullopt;
+  if (std::optional<StreamedMerge> streamed = StreamedMerge::run(context)) {
+    const StageClock::Timer timer(context.clock, "list");
+    jobs.expand_archives(job, /*lists_all=*/false);
+    if (streamed->match(context.plan)) return streamed;
+  }
+  const StageClock::Timer timer(context.clock, "list again");
+  jobs.expand_archives(job, /*lists_all=*/true);
+  return std::nullopt;
+}
+
+void write_merge(std::optional<Sum> sum, const JobContext& context, OutputTask& task) {
+  if (sum) run_pipeline(*std::move(sum), context, task).commit(task.ledger);
+}
+
+}  // namespace
 
 Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& work) {
   Outcome outcome;
@@ -15,14 +38,23 @@ Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& w
     StageClock clock;
     with_threads(plan.job().threads, [&] {
       const StageClock::Timer timer(clock, "total");
-      Results results(plan);
       std::optional<JobContext> context;
+      std::optional<Results> results;
       try {
-        work(context.emplace(plan, jobs.reader_of(job), clock, progress), results);
+        context.emplace(plan, jobs.reader_of(job), clock, progress);
+        std::optional<StreamedMerge> streamed = stream_archives(jobs, job, *context);
+        results.emplace(plan);
+        if (streamed) {
+          OutputTask& task = results->tasks.front();
+          write_merge(std::move(*streamed).finish(*context, task), *context, task);
+        } else {
+          work(*context, *results);
+        }
       } catch (...) {
-        results.fail(current_failure());
+        if (!results) results.emplace(plan);
+        results->fail(current_failure());
       }
-      outcome = total(plan, std::move(results), context ? &*context : nullptr);
+      outcome = total(plan, *std::move(results), context ? &*context : nullptr);
       outcome.threads = worker_count();
     });
     outcome.timings = clock.times();
@@ -47,7 +79,7 @@ void make_outputs(const JobContext& context, Results& results) {
   std::optional<Sum> sum =
       is_join ? join_parts(context, task, results.warnings) : merge(context, task);
   if (job.is_shard()) return write_part_of_merge(context, task, std::move(sum));
-  if (sum) run_pipeline(*std::move(sum), context, task).commit(task.ledger);
+  write_merge(std::move(sum), context, task);
 }
 
 Outcome run_alone(JobRequest request, Progress& progress, const Work& work) {

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "job/plan/selection.h"
+#include "job/streamed_merge.h"
 #include "util/fail.h"
 #include "util/strings.h"
 #include "util/threads.h"
@@ -127,9 +128,13 @@ void JobSequence::plan_job(size_t job, bool is_its_turn) {
   for (size_t earlier = 0; earlier < job; ++earlier)
     std::ranges::copy(plannings_[earlier].promises, std::back_inserter(promised));
 
-  planning.reader = std::make_unique<io::InputReader>();
+  planning.reader = std::make_unique<io::InputReader>(plan.job().reading.max_input_size);
   walk_inputs(plans_, job, promised, earlier_outputs_, places);
-  Selector(plan.job()).select(plan, *planning.reader, is_its_turn);
+  const Selector selector(plan.job());
+  selector.look_into(plan.inputs, *planning.reader, is_its_turn);
+  planning.unexpanded = can_stream(plan) ? plan.inputs : std::vector<PlannedInput>();
+  if (!awaits_archives(job)) selector.list_archives(plan.inputs, *planning.reader, false);
+  selector.select(plan, *planning.reader);
   plan_outputs(plan, places);
 
   plan.is_left_to_join = std::ranges::any_of(
@@ -176,6 +181,22 @@ const Plan& JobSequence::final_plan(size_t job) {
   check_shares(plan);
   note_neighbours(plan);
   return plan;
+}
+
+/// The members of an archive lie where it does, so no new clash can come of this.
+void JobSequence::expand_archives(size_t job, bool lists_all) {
+  Plan& plan = plans_[job];
+  const Planning& planning = plannings_[job];
+  const Selector selector(plan.job());
+  selector.list_archives(planning.unexpanded, *planning.reader, lists_all);
+  // A failure must leave a plan that is whole, since the report is made from it.
+  Plan expanded{plan.request, plan.named, planning.unexpanded};
+  selector.select(expanded, *planning.reader);
+  io::PlaceFinder places;
+  plan_outputs(expanded, places);
+  plan.inputs = std::move(expanded.inputs);
+  plan.outputs = std::move(expanded.outputs);
+  plan.warnings = std::move(expanded.warnings);
 }
 
 void JobSequence::add_planning_time(size_t job, Outcome& outcome) const {

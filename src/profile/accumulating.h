@@ -26,6 +26,8 @@ struct AccumulatorSetup {
   bool sources_apart = false;
   /// Takes an empty file as a profile without functions, where it would be an error.
   bool accept_empty = false;
+  /// `order_may_matter` will be asked.
+  bool watches_order = false;
 };
 
 /// Adding the sum of a shard's inputs can give another result than adding those inputs one by one.
@@ -80,6 +82,9 @@ concept IsAccumulator = std::constructible_from<Accumulator, const AccumulatorSe
                           // whether it must be folded.
                           { accumulator.admit(input, std::string()) } -> std::same_as<bool>;
                           accumulator.fold(input, size_t());
+                          // Whether the inputs that have been folded could give other functions in
+                          // another order, now or when a pass joins functions. Thread-safe.
+                          { accumulator.order_may_matter() } -> std::same_as<bool>;
                           // Leaves the functions hottest first.
                           { std::move(accumulator).finish(warnings) } -> std::same_as<Profile>;
                           // The input's names, in no order and perhaps repeated.

@@ -22,8 +22,12 @@ Accumulator::Accumulator(const AccumulatorSetup& setup)
     : setup_(setup), result_{.names = setup.names}, lanes_(setup.has_one_input ? 0 : setup.lanes) {}
 
 Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& origin,
-                                      Warnings& warnings) const {
+                                      Warnings& warnings) {
   Profile profile = read_profile(stream, setup_, warnings);
+  // Of checksums, attributes and modules, the earlier input's win. All else is added up.
+  if (setup_.watches_order && (profile.properties.probes || !profile.gcov.modules.empty() ||
+                               has_entries(profile, EntryKind::attributes)))
+    order_may_matter_ = true;
   if (origin.weight != 1) {
     for_each_item(profile.functions, [&](Function& function) {
       scale_counts(function, [&](uint64_t count, bool& saturated) {

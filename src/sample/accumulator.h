@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -35,9 +36,10 @@ class Accumulator {
 
   explicit Accumulator(const AccumulatorSetup& setup);
 
-  Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings) const;
+  Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
   bool admit(Loaded& input, const std::string& path);
   void fold(Loaded& input, size_t lane);
+  bool order_may_matter() const { return order_may_matter_; }
   Profile finish(Warnings& warnings) &&;
 
   static std::vector<NameId> names_in(const Loaded& input) { return distinct_names(input.profile); }
@@ -72,6 +74,7 @@ class Accumulator {
   /// The inputs with and without the flag for flow-sensitive discriminators.
   Example flagged_;
   Example unflagged_;
+  std::atomic<bool> order_may_matter_ = false;
 };
 
 }  // namespace profmill::sample

@@ -13,6 +13,10 @@
 namespace profmill {
 namespace {
 
+struct Schedule : GraphShape {
+  std::vector<NextInput> inputs;
+};
+
 /// Checks each call against what `Stages` promises. Every seventh input is not to be folded.
 class CheckedStages : public Stages {
  public:
@@ -22,6 +26,12 @@ class CheckedStages : public Stages {
   std::optional<size_t> failing_input;
   std::vector<size_t> finished;
   size_t most_in_flight = 0;
+
+  std::optional<NextInput> next() override {
+    const auto lock = enter();
+    EXPECT_EQ(described_++, fetched_);
+    return fetched_ < inputs_.size() ? std::optional(schedule_.inputs[fetched_]) : std::nullopt;
+  }
 
   void fetch(size_t input) override {
     const auto lock = enter();
@@ -91,6 +101,7 @@ class CheckedStages : public Stages {
   std::vector<InputState> inputs_;
   std::vector<size_t> admitted_;
   std::vector<size_t> folded_;
+  size_t described_ = 0;
   size_t fetched_ = 0;
   size_t in_flight_ = 0;
   uint64_t cost_in_flight_ = 0;
@@ -98,9 +109,11 @@ class CheckedStages : public Stages {
 
 Schedule random_schedule(uint64_t seed, uint64_t max_cost) {
   std::mt19937_64 random(seed);
-  Schedule schedule{.outputs = 5, .lanes = 1 + random() % 9, .max_cost_in_flight = max_cost};
+  Schedule schedule{{.outputs = 5, .lanes = 1 + random() % 9, .max_cost_in_flight = max_cost}};
   for (int i = 0; i < 300; ++i)
     schedule.inputs.push_back({random() % schedule.outputs, 1 + random() % 100});
+  for (size_t output = 0; output < schedule.outputs; ++output)
+    schedule.inputs.push_back({.output = output, .cost = 1, .is_last = true});
   return schedule;
 }
 

@@ -51,6 +51,7 @@ Exit check_command(Settings& settings) {
                            false);
   JobRequest request = request_of(settings);
   request.job.output.reset();
+  request.merges_inputs = false;
   request.reports = {std::string(io::standard_stream)};
   request.lists = settings.absent_lists;
   // A bad file fails the check, but the others are still searched.

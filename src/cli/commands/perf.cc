@@ -25,6 +25,7 @@ Exit with_hotspots(const Settings& settings, const Render& render) {
   JobRequest request = request_of(settings);
   const std::string path = std::exchange(request.job.output, std::nullopt).value_or("");
   request.reads_recordings = true;
+  request.merges_inputs = false;
   request.reports = {path};
   if (options.cfg) request.lists = {*options.cfg};
 

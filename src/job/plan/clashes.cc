@@ -178,7 +178,7 @@ class ClashFinder {
       return write.is_of_merge() ||
              place.identity == writer.inputs[write.of_batch->inputs.front()].file.place.identity;
     }
-    if (input.file.member) return false;
+    if (input.file.is_archive_or_member()) return false;
     if (&writer == &reader && write.is_of_merge() && input.is_named)
       return write.file == &writer.named.output.front() || !input.is_chosen();
     if (&writer == &reader && write.of_batch != nullptr && write.of_batch->replaces_input)

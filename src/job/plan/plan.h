@@ -28,6 +28,8 @@ struct JobRequest {
   std::vector<std::string> reports;
   /// Its inputs are perf.data files, and no compiler profiles.
   bool reads_recordings = false;
+  /// False for a command that looks at its inputs in a way of its own.
+  bool merges_inputs = true;
   /// False for a job of the file that is not to run this time. The others still need to know
   /// which files are its own.
   bool is_selected = true;
@@ -135,8 +137,7 @@ struct Plan {
   const Input& given(const PlannedInput& input) const { return job().inputs[input.root]; }
   InputRecord record_of(const PlannedInput& input) const;
 
-  /// For an input that is read after `earlier`. An archive is read as it is stored, but its last
-  /// member is the last by path, as in a folder.
+  /// For an input that is read after `earlier`.
   bool is_newer(const PlannedInput& input, const PlannedInput& earlier) const {
     return input.root == earlier.root ? input.file.path > earlier.file.path
                                       : given(input).recency >= given(earlier).recency;

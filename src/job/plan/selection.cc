@@ -38,28 +38,16 @@ std::optional<std::string> capture(const Pattern& pattern, const io::FoundFile& 
   return found == "" ? std::nullopt : found;
 }
 
-void expand_archives(Inputs& files, const Job& job, io::InputReader& reader, bool opens_pipes) {
-  // One program may be writing to several named pipes in turn, so they cannot all be opened ahead.
-  const bool one_pipe = std::ranges::count_if(files, [](const PlannedInput& input) {
-                          return input.file.is_pipe;
-                        }) == 1;
-  std::vector<std::vector<io::FoundFile>> members(files.size());
-  for_each_index(files.size(), 1, [&](size_t i) {
-    io::FoundFile& file = files[i].file;
-    if (!files[i].is_chosen() || files[i].is_promised || (file.is_pipe && !opens_pipes) ||
-        (file.is_named_pipe() && !one_pipe) ||
-        (!files[i].is_named && matches_any(job.selection.exclude, file)))
-      return;
-    if (auto found = reader.expand(file, job.reading.max_input_size))
-      members[i] = *std::move(found);
-  });
-  if (std::ranges::all_of(members, &std::vector<io::FoundFile>::empty)) return;
+void expand_archives(Inputs& files, const io::InputReader& reader) {
+  if (std::ranges::none_of(files, [](const PlannedInput& input) { return input.file.is_archive; }))
+    return;
   Inputs inputs;
-  for (size_t i = 0; i < files.size(); ++i) {
-    for (io::FoundFile& member : members[i])
-      inputs.push_back(
-          {.file = std::move(member), .root = files[i].root, .source = files[i].source});
-    if (members[i].empty()) inputs.push_back(std::move(files[i]));
+  for (PlannedInput& input : files) {
+    std::vector<io::FoundFile> members;
+    if (input.file.is_archive) members = reader.members_of(input.file);
+    for (io::FoundFile& member : members)
+      inputs.push_back({.file = std::move(member), .root = input.root, .source = input.source});
+    if (members.empty()) inputs.push_back(std::move(input));
   }
   files = std::move(inputs);
 }
@@ -67,7 +55,8 @@ void expand_archives(Inputs& files, const Job& job, io::InputReader& reader, boo
 /// The inputs that the options choose among: the files of folders and archives or, in a job that
 /// has none, all files. What could not be listed may hold anything, so it is never passed over.
 std::vector<PlannedInput*> candidates_of(Inputs& inputs, const Selection& selection) {
-  const bool all_named = std::ranges::all_of(inputs, &PlannedInput::is_named);
+  const bool all_named = std::ranges::all_of(
+      inputs, [](const PlannedInput& input) { return input.is_named && !input.file.is_archive; });
   std::vector<PlannedInput*> candidates;
   for (PlannedInput& input : inputs) {
     if (!input.is_chosen() || (!all_named && input.is_named)) continue;
@@ -155,22 +144,52 @@ void keep_latest(std::vector<PlannedInput*> candidates, size_t latest) {
 
 Selector::Selector(const Job& job) : job_(job) {
   if (job.batch && job.batch->group_by) group_by_.emplace(*job.batch->group_by);
+  if (job.selection.source_by) source_by_.emplace(*job.selection.source_by);
 }
 
-void Selector::select(Plan& plan, io::InputReader& reader, bool opens_pipes) const {
+void Selector::look_into(Inputs& inputs, io::InputReader& reader, bool opens_pipes) const {
+  // One program may be writing to several named pipes in turn, so they cannot all be opened ahead.
+  const bool one_pipe = std::ranges::count_if(inputs, [](const PlannedInput& input) {
+                          return input.file.is_pipe;
+                        }) == 1;
+  for_each_index(inputs.size(), 1, [&](size_t i) {
+    io::FoundFile& file = inputs[i].file;
+    if (!inputs[i].is_chosen() || inputs[i].is_promised || (file.is_pipe && !opens_pipes) ||
+        (file.is_named_pipe() && !one_pipe) ||
+        (!inputs[i].is_named && matches_any(job_.selection.exclude, file)))
+      return;
+    reader.look_into(file);
+  });
+}
+
+void Selector::list_archives(const Inputs& inputs, io::InputReader& reader,
+                             bool lists_again) const {
+  std::vector<const io::FoundFile*> archives;
+  for (const PlannedInput& input : inputs) {
+    if (input.file.is_archive && (lists_again || !reader.knows_members(input.file)))
+      archives.push_back(&input.file);
+  }
+  reader.list(archives, [this](const io::FoundFile& member) { return would_choose(member); });
+}
+
+void Selector::select(Plan& plan, const io::InputReader& reader) const {
   const Selection& selection = job_.selection;
   Inputs& inputs = plan.inputs;
-  expand_archives(inputs, job_, reader, opens_pipes);
+  expand_archives(inputs, reader);
   const std::vector<PlannedInput*> candidates = candidates_of(inputs, selection);
   for (PlannedInput* input : candidates) {
     if (!is_included(selection, input->file)) input->left_out = "it matches no --include";
   }
   leave_out_imports(candidates);
-  if (selection.source_by) label_sources(inputs, Pattern(*selection.source_by), plan.warnings);
+  if (source_by_) label_sources(inputs, *source_by_, plan.warnings);
   if (group_by_) form_groups(inputs, *group_by_, plan.warnings);
   // Without groups, a link has an output of its own; in place, that would be its target's too.
   if (!job_.batch || group_by_ || job_.batch->in_place) leave_out_repeats_by_link(inputs);
   if (selection.latest) keep_latest(candidates, *selection.latest);
+}
+
+std::string Selector::source_of(const io::FoundFile& file, const std::string& given) const {
+  return source_by_ && given == Input().source ? capture(*source_by_, file).value_or(given) : given;
 }
 
 bool Selector::would_choose(const io::FoundFile& file) const {

@@ -199,7 +199,7 @@ class InputWalk {
     std::unordered_map<std::string_view, bool> is_archive_by_path;
     for (const PlannedInput& input : earlier.inputs) {
       if (input.is_chosen() && !input.file.is_pipe)
-        is_archive_by_path[input.file.place.real_path] = input.file.member.has_value();
+        is_archive_by_path[input.file.place.real_path] = input.file.is_archive_or_member();
     }
     return std::ranges::any_of(plan_.inputs, [&](const PlannedInput& input) {
       const auto theirs = is_archive_by_path.find(input.file.place.real_path);

@@ -131,18 +131,18 @@ std::string Fingerprints::baseline(const std::string& path,
   return baseline == context_.job.gates.baseline ? shared_baseline_ : digest_of_baseline(*baseline);
 }
 
-std::vector<std::string> digest_inputs(const OutputTask& task) {
+std::vector<std::string> digest_inputs(const OutputTask& task, const io::InputReader& reader) {
   std::vector<std::string> digests(task.inputs.size());
   for_each_index(digests.size(), 1,
-                 [&](size_t i) { digests[i] = io::digest_of(task.inputs[i]->file); });
+                 [&](size_t i) { digests[i] = reader.digest_of(task.inputs[i]->file); });
   return digests;
 }
 
-std::vector<std::string> digests_as_read(const OutputTask& task) {
+std::vector<std::string> digests_as_read(const OutputTask& task, const io::InputReader& reader) {
   std::vector<std::string> digests;
   for (size_t i = 0; i < task.inputs.size(); ++i) {
     const std::string& as_read = task.notes[i].digest;
-    digests.push_back(as_read.empty() ? io::digest_of(task.inputs[i]->file) : as_read);
+    digests.push_back(as_read.empty() ? reader.digest_of(task.inputs[i]->file) : as_read);
   }
   return digests;
 }

@@ -47,9 +47,9 @@ class Fingerprints {
 };
 
 /// The digests of the task's inputs as they are now, read in parallel. That of a pipe is empty.
-std::vector<std::string> digest_inputs(const OutputTask& task);
+std::vector<std::string> digest_inputs(const OutputTask& task, const io::InputReader& reader);
 
 /// The digests of the bytes that the task has read, and of the other inputs as they are now.
-std::vector<std::string> digests_as_read(const OutputTask& task);
+std::vector<std::string> digests_as_read(const OutputTask& task, const io::InputReader& reader);
 
 }  // namespace profmill

@@ -62,7 +62,7 @@ Parts read_parts(const JobContext& context, Warnings& warnings) {
     if (!part) return;
     const OutputTask task(context.plan, context.plan.outputs.front(), runs[index]);
     Shard& shard = parts.shards[index];
-    shard.fingerprint = fingerprints.fingerprint(task, digest_inputs(task), "");
+    shard.fingerprint = fingerprints.fingerprint(task, digest_inputs(task, context.reader), "");
     if (part->size() != 2 || part->front().fingerprint != shard.fingerprint)
       reject_part(parts.sharding, index, stale_part);
     shard.contents = deserialize<PartContents>(part->front().payload);
@@ -140,7 +140,7 @@ std::optional<Sum> join_once(const JobContext& context, OutputTask& task, Parts&
     if (stored_notes(input) == nullptr) continue;
     const Shard& shard = parts.shards[parts.shard_by_input[input]];
     task.notes[input] = *stored_notes(input);
-    task.was_read_by_shard[input] =
+    task.is_read_already[input] =
         input < shard.first_to_reread || shard.header_of(input) == nullptr ? 1 : 0;
   }
   std::optional<Sum> sum =
@@ -163,7 +163,7 @@ void write_part_of_merge(const JobContext& context, const OutputTask& task,
   const Fingerprints fingerprints(context);
   StoredResult outline = fingerprints.outline(task);
   // The baseline is no part of it, since the gate runs in the join.
-  outline.fingerprint = fingerprints.fingerprint(task, digests_as_read(task), "");
+  outline.fingerprint = fingerprints.fingerprint(task, digests_as_read(task, context.reader), "");
   std::array results = {outline, outline};
 
   PartContents contents{.notes = task.notes};

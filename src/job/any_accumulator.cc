@@ -1,0 +1,95 @@
+#include "job/any_accumulator.h"
+
+#include "perf/header.h"
+#include "util/fail.h"
+
+namespace profmill {
+namespace {
+
+ProfileKind kind_of_content(std::string_view start) {
+  if (perf::is_recording(start))
+    fail("it is a perf.data recording, not a compiler profile; use profmill hotspots");
+  auto kind = static_cast<ProfileKind>(Kinds::size - 1);
+  while (!with_kind(kind, [&](auto index) { return Kinds::At<index>::recognises(start); }))
+    kind = static_cast<ProfileKind>(static_cast<size_t>(kind) - 1);
+  return kind;
+}
+
+}  // namespace
+
+AnyAccumulator::Loaded AnyAccumulator::load(io::InputStream& stream, const Origin& origin,
+                                            Warnings& warnings) {
+  stream.limit_size(reading_.max_input_size);
+  const ProfileKind kind = kind_of_content(stream.peek(io::InputStream::block_size));
+  // Read first, so that a file which is of no kind gets the reader's error.
+  Loaded input = with_kind(kind, [&](auto index) -> Loaded {
+    return std::get<index>(of_kinds_).load(stream, origin, warnings);
+  });
+  if (reading_.kind && reading_.kind != kind)
+    fail("it is {}, and not {}", describe(kind), describe(*reading_.kind));
+  return input;
+}
+
+bool AnyAccumulator::admit(Loaded& input, const std::string& path) {
+  if (!first_path_) {
+    kind_ = kind_of(input);
+    first_path_ = path;
+  } else if (kind_of(input) != kind_) {
+    fail("{} is {}, but {} is {}; such profiles cannot be merged", *first_path_, describe(kind_),
+         path, describe(kind_of(input)));
+  }
+  return with_kind(kind_, [&](auto index) {
+    return std::get<index>(of_kinds_).admit(std::get<index>(input), path);
+  });
+}
+
+void AnyAccumulator::fold(Loaded& input, size_t lane) {
+  with_kind(kind_of(input),
+            [&](auto index) { std::get<index>(of_kinds_).fold(std::get<index>(input), lane); });
+}
+
+bool AnyAccumulator::order_may_matter() const {
+  bool may_matter = false;
+  for (uint8_t kind = 0; kind < Kinds::size; ++kind) {
+    may_matter |= with_kind(ProfileKind{kind}, [&](auto index) {
+      return std::get<index>(of_kinds_).order_may_matter();
+    });
+  }
+  return may_matter;
+}
+
+AnyProfile AnyAccumulator::finish(Warnings& warnings) {
+  return with_kind(kind_, [&](auto index) -> AnyProfile {
+    return std::move(std::get<index>(of_kinds_)).finish(warnings);
+  });
+}
+
+std::vector<NameId> AnyAccumulator::names_in(const Loaded& input) {
+  return with_kind(kind_of(input), [&](auto index) {
+    return Kinds::At<index>::Accumulator::names_in(std::get<index>(input));
+  });
+}
+
+Kinds::AnyHeader AnyAccumulator::header_of(const Loaded& input) {
+  return with_kind(kind_of(input), [&](auto index) -> Kinds::AnyHeader {
+    return Kinds::At<index>::Accumulator::header_of(std::get<index>(input));
+  });
+}
+
+AnyAccumulator::Loaded AnyAccumulator::load_sum(const Kinds::AnyHeader& header,
+                                                std::optional<AnyProfile> sum,
+                                                const Origin& origin) const {
+  return with_kind(kind_of(header), [&](auto index) -> Loaded {
+    return std::get<index>(of_kinds_).load_sum(
+        std::get<index>(header),
+        sum ? std::get<index>(*std::move(sum)) : typename Kinds::At<index>::Profile(), origin);
+  });
+}
+
+void AnyAccumulator::select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted) {
+  with_kind(kind_of(input), [&](auto index) {
+    Kinds::At<index>::Accumulator::select(std::get<index>(input), is_wanted);
+  });
+}
+
+}  // namespace profmill
