@@ -175,6 +175,8 @@ struct Encoding {
 
 /// Writes each input, or each group of them, to an output of its own.
 struct Batch {
+  /// If it is named like an archive, such as `out.tar.zst` or `out.zip`, and no folder is there,
+  /// the outputs become members of that archive.
   std::string folder;
   /// A pattern whose first group, or else whole match, in a file's path names its output.
   std::optional<std::string> group_by;

@@ -178,7 +178,9 @@ std::vector<Option> merge_output_options() {
 
 std::vector<Option> batch_output_options() {
   return {
-      path({"out-dir"}, "DIR", "The folder to write to (required)", SETTING(batch().folder)),
+      path({"out-dir"}, "DIR",
+           "The folder to write to, or an archive such as out.tar.zst (required)",
+           SETTING(batch().folder)),
       word({"group-by"}, "REGEX", "Merge the files whose paths give the same first group",
            SETTING(batch().group_by)),
       flag({"in-place"}, "Let each output replace its own input", SETTING(batch().in_place)),

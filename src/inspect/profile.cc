@@ -113,7 +113,7 @@ Profile Profile::parse(std::string_view bytes, const Reading& reading) {
   LoadedProfile loaded;
   with_any_threads([&] {
     loaded = load_profile(in_memory, reading, std::make_shared<NameTable>(),
-                          io::InputStream(std::move(copy)));
+                          [&] { return io::decode(io::InputStream(std::move(copy))); });
   });
   return Profile({std::move(loaded), in_memory});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/archives/writer.h"
 #include "io/codecs/zstd.h"
 #include "io/file.h"
 #include "util/fail.h"
@@ -43,17 +44,11 @@ class PipeProducer : public Producer {
   bool records_ = pipe_->start && pipe_->start->size() == 0;
 };
 
-bool is_named_as_archive(std::string_view path) {
-  path = without_codec_suffix(path);
-  return path.ends_with(".tar") || path.ends_with(".tgz") || path.ends_with(".tzst") ||
-         path.ends_with(".zip");
-}
-
 /// A tar file is made of whole blocks. For a small zstd file that states its size, this spares
 /// decoding its start twice. Returns that size if it shows that the file is no archive, else 0.
 uint64_t size_unless_archive(InputStream& stored, const FoundFile& file) {
   constexpr size_t small = 1 << 20;
-  if (file.is_pipe || file.size > small || is_named_as_archive(file.path) ||
+  if (file.is_pipe || file.size > small || archive_type_of(file.path) ||
       !is_zstd(stored.peek(sizeof(uint32_t))))
     return 0;
   const uint64_t size = zstd_size_of(stored.peek(small));
@@ -118,7 +113,7 @@ void InputReader::look_into(FoundFile& file) try {
   }
 } catch (const Error& error) {
   file.error = error.what();
-  file.unlisted |= is_named_as_archive(file.path);
+  file.unlisted |= archive_type_of(file.path).has_value();
 }
 
 void InputReader::keep_archive(FoundFile& file, bool is_zip, InputStream* to_copy) {

@@ -63,6 +63,13 @@ class InputStream {
   /// Consumes and copies up to `size` bytes. Returns 0 only at the end.
   size_t read(char* to, size_t size);
 
+  /// Consumes all that is left, and calls `visit` with it a block at a time.
+  template <class Visit>
+  void for_each_block(const Visit& visit) {
+    for (std::string_view block; !(block = next_bytes()).empty(); consume(block.size()))
+      visit(block);
+  }
+
   /// Consumes and hands over the first `bytes` that are buffered.
   Buffer take(size_t bytes);
   Buffer take_all();

@@ -71,8 +71,7 @@ FileRange ScratchFile::keep(std::string_view bytes) {
 
 FileRange ScratchFile::keep(InputStream& stream) {
   FileRange all = keep("");
-  for (std::string_view bytes; !(bytes = stream.next_bytes()).empty(); stream.consume(bytes.size()))
-    all.size += keep(bytes).size;
+  stream.for_each_block([&](std::string_view block) { all.size += keep(block).size; });
   return all;
 }
 

@@ -38,16 +38,19 @@ class BatchRun {
         job_(context.job),
         batch_(batch),
         results_(results),
-        state_(job_, batch, results.warnings),
+        archive_(context.output_archive.get()),
         fingerprints_(context),
-        stored_(results.tasks.size()) {}
+        stored_(results.tasks.size()) {
+    if (!context.plan.writes_archive())
+      state_ = std::make_unique<BatchState>(job_, batch, results.warnings);
+  }
 
   void run() {
     if (job_.sharding && !job_.is_shard() && !job_.dry_run) take_parts();
-    if (!batch_.force) resume();
+    if (state_ && !batch_.force) resume();
     job_.dry_run ? find_names() : make_outputs();
-    if (!job_.is_shard()) return clear_up();
-    if (!job_.dry_run) write_part();
+    if (job_.is_shard() && !job_.dry_run) write_part();
+    if (state_ && !job_.is_shard()) clear_up();
   }
 
  private:
@@ -57,10 +60,6 @@ class BatchRun {
 
   std::string path_of(const StoredResult& result) const {
     return io::join_path(batch_.folder, result.file);
-  }
-
-  std::string file_of(const OutputTask& task) const {
-    return task.ledger.output.substr(batch_.folder.size() + (batch_.folder.ends_with('/') ? 0 : 1));
   }
 
   /// Whether the result came from the task's inputs, options and baseline as they are now. In
@@ -92,7 +91,7 @@ class BatchRun {
 
   void resume() {
     const StageClock::Timer timer(context_.clock, "resume");
-    for_each_index(state_.earlier().empty() ? 0 : stored_.size(), 1,
+    for_each_index(state_->earlier().empty() ? 0 : stored_.size(), 1,
                    [&](size_t i) { resume(results_.tasks[i]); });
   }
 
@@ -103,8 +102,8 @@ class BatchRun {
   }
 
   void resume(OutputTask& task) {
-    const auto earlier = state_.earlier().find(task.output->name);
-    if (task.is_finished || earlier == state_.earlier().end()) return;
+    const auto earlier = state_->earlier().find(task.output->name);
+    if (task.is_finished || earlier == state_->earlier().end()) return;
     std::vector<std::string> digests;
     for (const StoredResult& result : earlier->second) {
       if (!is_valid(result, task, digests) || !result.is_as_written(batch_.folder)) continue;
@@ -133,6 +132,7 @@ class BatchRun {
         if (part->size() != portion.size()) reject_part(sharding, index, stale_part);
         for_each_index(portion.size(), 1,
                        [&](size_t i) { take((*part)[i], results_.tasks[portion[i]], index); });
+        if (archive_ != nullptr) archive_->add_from_shard(index, *part);
       } else {
         results_.warnings.push_back(older_part_warning(sharding, index));
       }
@@ -145,7 +145,7 @@ class BatchRun {
     std::vector<std::string> digests;
     if (result.name != task.output->name || !is_valid(result, task, digests))
       reject_part(sharding_of(job_), shard, stale_part);
-    if (!result.content.empty() && !result.is_as_written(batch_.folder)) {
+    if (state_ && !result.content.empty() && !result.is_as_written(batch_.folder)) {
       reject_part(sharding_of(job_), shard,
                   fmt::format("its output {} {} since", path_of(result),
                               io::exists(path_of(result)) ? "has been changed" : "is gone"));
@@ -155,7 +155,7 @@ class BatchRun {
 
   StoredResult result_of(const OutputTask& task, const std::optional<std::string>& baseline) const {
     StoredResult result = fingerprints_.outline(task);
-    result.file = file_of(task);
+    result.file = name_in_batch(job_, task.ledger.output);
     result.fingerprint =
         fingerprints_.fingerprint(task, digests_as_read(task, context_.reader),
                                   fingerprints_.baseline(task.ledger.output, baseline));
@@ -171,12 +171,13 @@ class BatchRun {
   void make_outputs() {
     merge_each(context_, results_.tasks, [&](Sum sum, OutputTask& task) {
       FinishedOutput finished = run_pipeline(std::move(sum), context_, task);
+      if (!state_ && !job_.is_shard()) return finished.commit(task.ledger);
       StoredResult result;
       finished.commit(task.ledger, [&](const PendingOutput& files) {
         result = result_of(task, finished.baseline_digest);
         result.content = files.profile_digest();
         result.imports = files.imports_digest();
-        state_.announce(result);
+        if (state_) state_->announce(result);
       });
       const bool is_written = task.ledger.status == Ledger::Status::done;
       stored_of(task) = is_written ? std::move(result) : result_of(task, finished.baseline_digest);
@@ -211,6 +212,7 @@ class BatchRun {
     for (const OutputTask& task : results_.tasks) {
       if (stored_of(task).name.empty()) stored_of(task) = result_of(task, std::nullopt);
     }
+    if (archive_ != nullptr) archive_->commit();
     const Sharding& sharding = sharding_of(job_);
     write_store(part_path(sharding, sharding.index.value_or(0)), StoreKind::part, stored_);
   }
@@ -249,10 +251,10 @@ class BatchRun {
       StoredResult& result = stored_of(task);
       if (result.name.empty()) result = fingerprints_.outline(task);
       const bool is_done = task.ledger.status == Ledger::Status::done;
-      result.file = is_done && has_known_name(task) ? file_of(task) : "";
+      result.file = is_done && has_known_name(task) ? name_in_batch(job_, task.ledger.output) : "";
     }
     std::vector<StoredResult> staying =
-        clear_leftovers(context_.plan, batch_, state_, stored_, results_);
+        clear_leftovers(context_.plan, batch_, *state_, stored_, results_);
     if (job_.dry_run) return;
     std::erase_if(stored_, [](const StoredResult& result) { return result.file.empty(); });
     for (StoredResult& result : staying) {
@@ -260,7 +262,7 @@ class BatchRun {
     }
     std::ranges::move(staying, std::back_inserter(stored_));
     try {
-      state_.replace(std::move(stored_));
+      state_->replace(std::move(stored_));
     } catch (const Error& error) {
       results_.warnings.push_back({Warning::Kind::state_not_saved, {}, error.what()});
     }
@@ -270,7 +272,9 @@ class BatchRun {
   const Job& job_;
   const Batch& batch_;
   Results& results_;
-  BatchState state_;
+  /// A batch writes either an archive, or a folder that has a state.
+  OutputArchive* archive_;
+  std::unique_ptr<BatchState> state_;
   Fingerprints fingerprints_;
   /// For each task, its result; without a name as long as there is none.
   std::vector<StoredResult> stored_;

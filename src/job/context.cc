@@ -35,6 +35,9 @@ JobContext::JobContext(const Plan& planned, io::InputReader& input_reader, Stage
   }
   if (redaction.is_active()) remap_stand_ins(remapping, redaction, job.merging.match_renamed);
   if (job.encoding.symbols_file) extra_symbols = io::read_list(*job.encoding.symbols_file);
+  if (job.dry_run) return;
+  baseline_archive = BaselineArchive::of(job);
+  if (plan.writes_archive()) output_archive = std::make_unique<OutputArchive>(plan);
 }
 
 void JobContext::check_cancelled() const {

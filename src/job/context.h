@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "io/file.h"
 #include "io/input_reader.h"
+#include "job/baseline_archive.h"
+#include "job/output_archive.h"
 #include "job/plan/plan.h"
 #include "job/stage_clock.h"
 #include "names/name_filter.h"
@@ -15,7 +18,7 @@ namespace profmill {
 
 /// What all outputs of a job share.
 struct JobContext {
-  /// Reads the small files that the job names. Throws Error if it cannot.
+  /// Reads the files that the job names beside its inputs. Throws Error if it cannot.
   JobContext(const Plan& planned, io::InputReader& input_reader, StageClock& stage_clock,
              Progress& watched);
 
@@ -32,6 +35,9 @@ struct JobContext {
   std::vector<Pattern> explained;
   Remapping remapping;
   std::vector<io::ListLine> extra_symbols;
+  /// Each is null unless the batch has one. A dry run has neither.
+  std::unique_ptr<BaselineArchive> baseline_archive;
+  std::unique_ptr<OutputArchive> output_archive;
 };
 
 }  // namespace profmill

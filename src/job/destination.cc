@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "io/archives/writer.h"
 #include "io/codec.h"
 #include "io/output_file.h"
 #include "io/place.h"
@@ -86,6 +87,16 @@ Format choose_format(const Encoding& encoding, std::optional<Format> of_name, Fo
 
 std::string planned_path(const Job& job, const std::string& name) {
   return job.batch ? io::join_path(job.batch->folder, name) : job.output.value_or("");
+}
+
+std::string name_in_batch(const Job& job, const std::string& path) {
+  const std::string folder = planned_path(job, "");
+  return path.substr(folder.size() + (folder.ends_with('/') ? 0 : 1));
+}
+
+bool writes_archive(const Batch& batch) {
+  std::error_code missing;
+  return io::archive_type_of(batch.folder) && !std::filesystem::is_directory(batch.folder, missing);
 }
 
 Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs) {

@@ -33,6 +33,12 @@ Destination destination_for(const Job& job, const std::string& name, const Input
 /// The output's path, as far as it is known before its inputs are read.
 std::string planned_path(const Job& job, const std::string& name);
 
+/// The reverse, for a batch: the path of an output within the folder or archive.
+std::string name_in_batch(const Job& job, const std::string& path);
+
+/// Whether the batch's folder is in fact an archive: it is named like one, and no folder is there.
+bool writes_archive(const Batch& batch);
+
 /// The baseline of the output at `path`: the job's, or the file of that name in its folder.
 std::optional<std::string> baseline_for(const Job& job, const std::string& path);
 

@@ -148,8 +148,8 @@ LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
 
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
                            std::shared_ptr<NameTable> names,
-                           std::optional<io::InputStream> stored) try {
-  io::Decoded decoded = io::decode(stored ? *std::move(stored) : io::open_file(path));
+                           const std::function<io::Decoded()>& open) try {
+  io::Decoded decoded = open ? open() : io::decode(io::open_file(path));
   if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))
     fail("it is an archive; merge it into one profile first");
   LoadedProfile loaded = read_whole(decoded, reading, std::move(names));

@@ -101,10 +101,10 @@ struct LoadedProfile {
 LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
                          std::shared_ptr<NameTable> names, bool accept_empty = false);
 
-/// The same for the bytes as they are stored, or else for the file at `path`. Errors and warnings
+/// The same for what `open` gives, or else for the file at `path`. Errors and warnings
 /// name it.
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
                            std::shared_ptr<NameTable> names = std::make_shared<NameTable>(),
-                           std::optional<io::InputStream> stored = std::nullopt);
+                           const std::function<io::Decoded()>& open = {});
 
 }  // namespace profmill

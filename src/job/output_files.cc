@@ -1,13 +1,78 @@
 #include "job/output_files.h"
 
+#include <optional>
+
 #include "io/codec.h"
+#include "job/output_archive.h"
+#include "util/digest.h"
 
 namespace profmill {
+namespace {
 
-void PendingOutput::commit() {
-  profile.commit();
-  if (imports) imports->commit();
+std::optional<std::string> imports_text(const AnyProfile& profile, const Destination& to) {
+  if (to.target.format != Format::gcov) return std::nullopt;
+  return std::visit([](const auto& of_kind) { return imports_of(of_kind); }, profile);
 }
+
+class PendingFiles : public PendingOutput {
+ public:
+  PendingFiles(const AnyProfile& profile, const Destination& to) : profile_(to.path) {
+    const auto finish = [&](io::OutputFile& file) {
+      if (to.is_marked) file.mark_as_output();
+      file.finish();
+    };
+    encode(profile, to, profile_);
+    finish(profile_);
+    if (to.target.format != Format::gcov || !profile_.is_regular()) return;
+
+    // An old list of imports must not outlive the modules that it came from.
+    const std::optional<std::string> text = imports_text(profile, to);
+    if (!text && !io::exists(imports_path(to.path))) return;
+    io::OutputFile& imports = imports_.emplace(imports_path(to.path));
+    imports.write(text.value_or(""));
+    finish(imports);
+  }
+
+  std::string profile_digest() const override {
+    return profile_.is_regular() ? profile_.digest() : "";
+  }
+  std::string imports_digest() const override {
+    return imports_ && imports_->is_regular() ? imports_->digest() : "";
+  }
+
+  void commit() override {
+    profile_.commit();
+    if (imports_) imports_->commit();
+  }
+
+ private:
+  io::OutputFile profile_;
+  std::optional<io::OutputFile> imports_;
+};
+
+class PendingMembers : public PendingOutput {
+ public:
+  PendingMembers(const AnyProfile& profile, const Destination& to, OutputArchive& archive)
+      : archive_(archive), path_(to.path), imports_(imports_text(profile, to)) {
+    encode(profile, to, profile_);
+  }
+
+  std::string profile_digest() const override { return digest_of_bytes(profile_.bytes.view()); }
+  std::string imports_digest() const override { return imports_ ? digest_of_bytes(*imports_) : ""; }
+
+  void commit() override {
+    archive_.add(path_, profile_.bytes.view());
+    if (imports_) archive_.add(imports_path(path_), *imports_);
+  }
+
+ private:
+  OutputArchive& archive_;
+  std::string path_;
+  io::BufferSink profile_;
+  std::optional<std::string> imports_;
+};
+
+}  // namespace
 
 void encode(const AnyProfile& profile, const Destination& to, io::Sink& sink) {
   io::CompressingSink compressed(to.codec, sink);
@@ -16,23 +81,12 @@ void encode(const AnyProfile& profile, const Destination& to, io::Sink& sink) {
 }
 
 std::unique_ptr<PendingOutput> write_output(const AnyProfile& profile, const Destination& to) {
-  const auto finish = [&](io::OutputFile& file) {
-    if (to.is_marked) file.mark_as_output();
-    file.finish();
-  };
-  auto files = std::make_unique<PendingOutput>(to.path);
-  encode(profile, to, files->profile);
-  finish(files->profile);
-  if (to.target.format != Format::gcov || !files->profile.is_regular()) return files;
+  return std::make_unique<PendingFiles>(profile, to);
+}
 
-  // An old list of imports must not outlive the modules that it came from.
-  const auto text = std::visit([](const auto& of_kind) { return imports_of(of_kind); }, profile);
-  if (text || io::exists(imports_path(to.path))) {
-    io::OutputFile& imports = files->imports.emplace(imports_path(to.path));
-    imports.write(text.value_or(""));
-    finish(imports);
-  }
-  return files;
+std::unique_ptr<PendingOutput> write_output(const AnyProfile& profile, const Destination& to,
+                                            OutputArchive& archive) {
+  return std::make_unique<PendingMembers>(profile, to, archive);
 }
 
 uint64_t output_size(AnyProfile profile, const Destination& to) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "io/output_file.h"
@@ -10,25 +9,25 @@
 
 namespace profmill {
 
-/// The files of an output, written whole but not yet in place.
-struct PendingOutput {
-  explicit PendingOutput(const std::string& path) : profile(path) {}
+class OutputArchive;
 
-  io::OutputFile profile;
-  std::optional<io::OutputFile> imports;
+/// The files of an output, written whole but not yet in place.
+class PendingOutput {
+ public:
+  virtual ~PendingOutput() = default;
 
   /// Empty for a file that is not written, and for a stream.
-  std::string profile_digest() const { return profile.is_regular() ? profile.digest() : ""; }
-  std::string imports_digest() const {
-    return imports && imports->is_regular() ? imports->digest() : "";
-  }
+  virtual std::string profile_digest() const = 0;
+  virtual std::string imports_digest() const = 0;
 
-  void commit();
+  virtual void commit() = 0;
 };
 
-/// Both take a profile that has been fitted to the format.
+/// These take a profile that has been fitted to the format.
 void encode(const AnyProfile& profile, const Destination& to, io::Sink& sink);
 std::unique_ptr<PendingOutput> write_output(const AnyProfile& profile, const Destination& to);
+std::unique_ptr<PendingOutput> write_output(const AnyProfile& profile, const Destination& to,
+                                            OutputArchive& archive);
 
 /// The size that the file would have.
 uint64_t output_size(AnyProfile profile, const Destination& to);

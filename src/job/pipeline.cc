@@ -139,28 +139,43 @@ class Pipeline {
     context_.redaction.require_absent(list_names(profile_), *names_);
   }
 
-  Profile load_baseline(const std::string& path, std::optional<std::string>& digest) const try {
+  /// None if a folder or archive of baselines has none for this output. Sets the path that was
+  /// read.
+  std::optional<LoadedProfile> load_baseline(std::string& path,
+                                             std::optional<std::string>& digest) const try {
+    const Reading reading{.kind = KindOf<Profile>::id,
+                          .max_input_size = job_.reading.max_input_size};
+    if (context_.baseline_archive) {
+      const std::string name = name_in_batch(job_, ledger_.output);
+      path = io::join_path(path, name);
+      const auto member = context_.baseline_archive->fetch(name);
+      if (!member) return std::nullopt;
+      return load_profile(path, reading, names_, [&] { return member->open(false); });
+    }
+    if (path != job_.gates.baseline && !io::exists(path)) {
+      digest.emplace();
+      return std::nullopt;
+    }
     const io::FileDigest file(path);
-    LoadedProfile loaded = load_profile(
-        path, {.kind = KindOf<Profile>::id, .max_input_size = job_.reading.max_input_size}, names_,
-        file.open());
+    LoadedProfile loaded =
+        load_profile(path, reading, names_, [&] { return io::decode(file.open()); });
     digest = file.finish();
-    return std::get<Profile>(std::move(loaded.profile));
+    return loaded;
   } catch (const Error& error) {
     throw Error(context_.redaction.discreet(error.what()));
   }
 
   /// The profile is compared as it will be written, since that is what the baseline once was.
   std::optional<std::string> check_baseline(std::optional<std::string>& digest) {
-    const std::optional<std::string> path = baseline_for(job_, ledger_.output);
+    std::optional<std::string> path = baseline_for(job_, ledger_.output);
     if (!path || !job_.gates.min_overlap) return std::nullopt;
-    if (path != job_.gates.baseline && !io::exists(*path)) {
-      digest.emplace();
+    const StageClock::Timer timer(context_.clock, "baseline");
+    std::optional<LoadedProfile> loaded = load_baseline(*path, digest);
+    if (!loaded) {
       ledger_.warnings.push_back({Warning::Kind::no_baseline});
       return std::nullopt;
     }
-    const StageClock::Timer timer(context_.clock, "baseline");
-    Profile baseline = load_baseline(*path, digest);
+    auto& baseline = std::get<Profile>(loaded->profile);
     try {
       if (job_.merging.match_renamed && !job_.encoding.use_md5)
         respell(baseline, used_names(profile_));
@@ -174,6 +189,7 @@ class Pipeline {
 
   std::unique_ptr<PendingOutput> write() const {
     const StageClock::Timer timer(context_.clock, "write");
+    if (context_.output_archive) return write_output(sum_.profile, to_, *context_.output_archive);
     if (job_.batch) io::create_parent_folders(to_.path);
     std::unique_ptr<PendingOutput> files = write_output(sum_.profile, to_);
     context_.check_cancelled();

@@ -55,6 +55,10 @@ Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& w
         results->fail(current_failure());
       }
       outcome = total(plan, *std::move(results), context ? &*context : nullptr);
+      if (context && context->output_archive && !plan.job().is_shard()) {
+        const StageClock::Timer pack_timer(clock, "pack");
+        context->output_archive->commit_if_whole(outcome);
+      }
       outcome.threads = worker_count();
     });
     outcome.timings = clock.times();

@@ -25,7 +25,8 @@ Outcome run_alone(JobRequest request, Progress& progress, const Work& work = mak
 
 /// Makes the outputs that are not up to date, and records them. A shard then writes its part. The
 /// join takes the outputs from the parts; it, or a run without shards, also clears away what
-/// earlier runs have left. A dry run only finds out what would be done.
+/// earlier runs have left. An archive of outputs is still to be committed. A dry run only finds out
+/// what would be done.
 void run_batch(const JobContext& context, const Batch& batch, Results& results);
 
 /// Adds up the ledgers of a job's outputs, and judges the job as a whole. `context` is null if the

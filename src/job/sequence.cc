@@ -24,11 +24,13 @@ bool writes_among_inputs(const Plan& writer, const Plan& reader) {
 }
 
 std::vector<PlannedPath> files_to_come(const Plan& plan) {
+  const auto is_missing = [](const PlannedPath& file) {
+    return file.place.type == io::Place::Type::missing;
+  };
   std::vector<PlannedPath> files;
+  if (plan.writes_archive())
+    std::ranges::copy_if(plan.named.output, std::back_inserter(files), is_missing);
   for (const PlannedOutput& output : plan.outputs) {
-    const auto is_missing = [](const PlannedPath& file) {
-      return file.place.type == io::Place::Type::missing;
-    };
     if (output.error.empty() && !output.files.empty() &&
         std::ranges::all_of(output.files, is_missing))
       files.push_back(output.files.front());
@@ -212,7 +214,8 @@ void JobSequence::end(size_t job, const Outcome& outcome) {
   Planning& planning = plannings_[job];
   planning.reader.reset();
   if (!plan.job().dry_run) planning.promises.clear();
-  if (plan.job().dry_run && outcome.outputs) planning.promises = files_to_come(*outcome.outputs);
+  if (plan.job().dry_run && outcome.outputs && !plan.writes_archive())
+    planning.promises = files_to_come(*outcome.outputs);
 }
 
 }  // namespace profmill

@@ -76,6 +76,8 @@ void check_paths(const Job& job) {
   if (!job.batch) return;
   require(is_usable(job.batch->folder), "a batch needs --out-dir");
   require(!job.output, "a batch writes to --out-dir, and takes no --output");
+  require(!job.batch->in_place || !writes_archive(*job.batch),
+          "--in-place cannot change an archive; give --out-dir another name");
   require(!job.batch->in_place || !job.batch->group_by,
           "--in-place lets each output replace its one input, so it cannot go with --group-by");
 }

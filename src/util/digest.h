@@ -55,4 +55,10 @@ class Digest {
   std::unique_ptr<State> state_;
 };
 
+inline std::string digest_of_bytes(std::string_view bytes) {
+  Digest digest;
+  digest.add_bytes(bytes);
+  return digest.hex();
+}
+
 }  // namespace profmill

@@ -164,10 +164,13 @@ void check_pattern(std::string_view expression, std::string_view name) {
   add_to(set, expression, name);
 }
 
-Pattern::Pattern(const std::string& expression) {
-  check_pattern(expression, quote(expression));
+Pattern::Pattern(const std::string& expression)
+    : Pattern(expression, "the pattern " + quote(expression)) {}
+
+Pattern::Pattern(const std::string& expression, std::string_view name) {
+  check_pattern(expression, name);
   compiled_ = std::make_shared<const RE2>(translate(expression), posix_options());
-  if (!compiled_->ok()) fail<UsageError>("the pattern {} is too large", quote(expression));
+  if (!compiled_->ok()) fail<UsageError>("{} is too large", name);
 }
 
 bool Pattern::matches(std::string_view text) const {
@@ -196,7 +199,9 @@ struct PatternSet::Compiled {
 
     bool confirms(std::string_view text) const {
       if (expression.empty()) return true;
-      std::call_once(once, [&] { pattern = std::make_unique<const Pattern>(expression); });
+      // An error must not quote it, since it may be a pattern of redaction.
+      std::call_once(once,
+                     [&] { pattern = std::make_unique<const Pattern>(expression, "a pattern"); });
       return pattern->matches(text);
     }
   };

@@ -21,6 +21,8 @@ class Pattern {
  public:
   /// Throws UsageError if `expression` is not valid.
   explicit Pattern(const std::string& expression);
+  /// An error calls it by this name, and does not quote it.
+  Pattern(const std::string& expression, std::string_view name);
 
   bool matches(std::string_view text) const;
 

@@ -75,6 +75,136 @@ TEST_F(Archives, ADamagedArchiveAddsNothing) {
   fails(1, "profmill merge bad", {"zip archive", "CRC"});
 }
 
+TEST_F(Archives, RepeatedAndAppendedEntriesCountAsTheyWouldUnpack) {
+  const auto total = [&] { return output_of("gzip <p | profmill merge - --text"); };
+  succeeds("find d | tar -cf p -T -");
+  EXPECT_EQ(total(), "f:111:0\n");
+  succeeds(
+      R"(ln -s a.txt d/soft; ln d/a.txt d/hard; tar -cf p d/a.txt d/soft d/hard; rm d/soft d/a.txt
+              echo f:20:0 >d/soft; echo f:300:0 >d/a.txt; tar -rf p d/soft d/a.txt)");
+  EXPECT_EQ(total(), "f:321:0\n");
+}
+
+TEST_F(Archives, LinksToFoldersAreFollowed) {
+  REQUIRE("zip");
+  for (const char* pack : {"tar -czf p d", "zip -qry - d >p"}) {
+    succeeds(fmt::format("ln -sfn sub d/current; {}", pack));
+    EXPECT_EQ(output_of("profmill merge p --text"), "f:111:0\n") << pack;
+    EXPECT_EQ(output_of("profmill merge p --text --include '*current/*'"), "f:110:0\n") << pack;
+    fails(1, fmt::format("ln -sfn . d/current; {}; profmill merge p", pack),
+          {"p/d/current", "form a loop"});
+  }
+}
+
+TEST_F(Archives, LinksCannotMultiplyTheFilesWithoutEnd) {
+  fails(1,
+        "for i in $(seq 30); do mkdir d/$i; ln -s ../$((i + 1)) d/$i/a; ln -s ../$((i + 1)) "
+        "d/$i/b; done; tar -cf p d; profmill merge p",
+        {"too many paths"});
+}
+
+TEST_F(Archives, TheFirstPathWinsAConflictWhateverTheStoredOrder) {
+  write("c/1", "f:1:0\n 1: 1\n !CFGChecksum: 1\n");
+  write("c/2", "f:2:0\n 1: 2\n !CFGChecksum: 2\n");
+  write("i/1", ":ir\nf\n7\n1\n5\n");
+  write("i/2", ":ir\nf\n7\n2\n6\n6\n");
+  for (const char* name : {"c", "i"}) {
+    const std::string expected = output_of(fmt::format("profmill merge {} --text", name));
+    succeeds(fmt::format("tar -czf p {0}/2 {0}/1", name));
+    EXPECT_EQ(output_of("profmill merge p --text"), expected);
+    EXPECT_EQ(output_of("cat p | TMPDIR=/nonexistent profmill merge - --text"), expected);
+  }
+}
+
+TEST_F(Archives, AZipIsReadByItsDirectory) {
+  REQUIRE("zip");
+  write("make.py", R"(
+import sys, zipfile
+with zipfile.ZipFile(sys.stdout.buffer, "w", int(sys.argv[1])) as archive:
+    for name, count in ("a", 1), ("gone", 10), ("w\\b", 100):
+        archive.writestr(name, f"f:{count}:0\n" + "# filler\n" * 99)
+    del archive.filelist[1]
+    archive.filelist[1].create_system = 0
+)");
+  for (const int method : {0, 8, 12, 14}) {
+    succeeds(fmt::format("python3 make.py {} | cat >p", method));
+    EXPECT_EQ(output_of("profmill merge p --text"), "f:101:0\n") << method;
+    EXPECT_EQ(output_of("gzip <p | profmill batch - --out-dir out; cat out/w/b"), "f:100:0\n");
+  }
+  EXPECT_EQ(output_of("zip -qr -s 1m one.zip d; profmill merge one.zip --text"), "f:111:0\n");
+  fails(1, "zip -qr -P word locked.zip d; profmill merge locked.zip", {"locked.zip", "encrypted"});
+}
+
+TEST_F(Archives, PaddingLargeDictionariesAndFramesAreNoDamage) {
+  REQUIRE("bsdtar");
+  for (const char* pack :
+       {"bsdtar -czf - d | cat", "bsdtar -cjf - d | cat", "bsdtar -cJf - d | cat",
+        "bsdtar --zstd -cf - d | cat", "bsdtar --format zip -cf - d | cat",
+        "tar -c d | xz --lzma2=dict=128MiB,mf=hc3", "tar -c d | xz -T2 --block-size=1000",
+        "tar -c d | split -b 1000 - piece; zstd -qc piece*"}) {
+    EXPECT_EQ(output_of(fmt::format("({}) >p; profmill merge p --text", pack)), "f:111:0\n")
+        << pack;
+  }
+}
+
+TEST_F(Archives, MembersMayHaveHolesOrBeTooLargeToHold) {
+  write("d/large.txt", "f:1000:0\n#" + std::string(17 << 20, '#') + "\n");
+  succeeds("gzip -k d/a.txt; truncate -s 1M d/a.txt.gz; tar -cSf p d; gzip -1 <p >q");
+  for (const char* command : {"merge p", "merge q", "merge p --latest 9", "merge q --latest 9"})
+    EXPECT_EQ(output_of(fmt::format("profmill {} --text", command)), "f:1112:0\n") << command;
+  fails(1, "profmill merge q --max-input-size 2M", {"q/d/large.txt", "--max-input-size"});
+  EXPECT_EQ(
+      output_of("head -c -20000 q >cut; profmill merge cut d/a.txt --failure-mode warn --text"),
+      "f:1:0\n");
+}
+
+class LargerArchive : public ProgramTest {
+ protected:
+  LargerArchive() {
+    for (uint64_t day = 10; day < 50; ++day)
+      write(fmt::format("d/{}/{}", day % 2, day), random_profile(day, {.functions = 2000}));
+    succeeds("find d -type f | sort -r | tar -czf p -T -");
+  }
+
+  /// How many times over the command reads the archive.
+  double passes_of(const std::string& command) const {
+    const std::string bytes = output_of(fmt::format(
+        "ASAN_OPTIONS=detect_leaks=0 strace -qq -ff -y -e read,pread64 -o trace {} >/dev/null; cat "
+        "trace.* | awk '/\\/p>/ {{sum += $NF}} END {{print sum}}'; rm trace.*",
+        command));
+    return std::stod(bytes) / static_cast<double>(read("p").size());
+  }
+};
+
+TEST_F(LargerArchive, IsDecompressedOnce) {
+  REQUIRE("strace");
+  for (const char* command :
+       {"merge p -o out", "merge p --latest 30 -o out", "batch p --out-dir each",
+        "batch p --group-by 'd/(.)' --out-dir groups"})
+    EXPECT_LT(passes_of(fmt::format("profmill {}", command)), 1.5) << command;
+  EXPECT_LT(passes_of("env TMPDIR=/nonexistent profmill merge p -o out"), 1.5);
+}
+
+TEST_F(LargerArchive, IsReadAgainIfThereIsNoRoomOnDisk) {
+  for (const char* limit : {"export TMPDIR=/nonexistent", "ulimit -f 3000"}) {
+    for (const char* options : {"", "--group-by 'd/(.)'"}) {
+      succeeds(fmt::format(
+          "rm -rf a b; {0}; profmill batch p {1} --keep 9 --out-dir a; mkdir -p top; cp -r d top; "
+          "profmill batch top {1} --keep 9 --out-dir b; diff -r -x .profmill a b",
+          limit, options));
+    }
+  }
+}
+
+TEST_F(LargerArchive, WorksWithShardsAndResuming) {
+  succeeds(R"(profmill merge d -o whole
+              for step in '--shard 0/2' '--shard 1/2' '--join 2'; do profmill merge p $step -o joined; done
+              cmp whole joined; profmill batch p --out-dir out
+              echo f:1:0 >d/0/10; tar -czf p d)");
+  EXPECT_THAT(succeeds("profmill batch p --out-dir out").err,
+              HasSubstr("Wrote 1 output to out; 39 up to date"));
+}
+
 TEST_F(Archives, AnArchiveInAnArchiveIsRefused) {
   fails(1, "tar -czf inner d; tar -cf outer inner; profmill merge outer",
         {"outer/inner", "inside an archive"});

@@ -5,6 +5,8 @@
 
 #include "instr/formats/indexed.h"
 #include "instr/kind.h"
+#include "io/archives/archive.h"
+#include "io/codec.h"
 #include "job/kinds.h"
 #include "names/demangle.h"
 #include "names/renamed.h"
@@ -94,6 +96,29 @@ void recording(std::string_view bytes) {
   read_recording(stream, max_size, names, no_files, warnings);
 }
 
+/// Any codec, and then both ways of reading an archive.
+void archive(std::string_view bytes) {
+  io::InputStream plain = io::decode(stream_of(bytes)).stream;
+  plain.limit_size(max_size);
+  const Buffer container = plain.take_all();
+  io::ScratchFile scratch;
+  const auto opened = (io::is_zip(container.view()) ? io::open_zip : io::open_tar)(
+      io::ReopenedFile(scratch.keep(container.view())));
+  uint64_t size = 0;
+  const std::unique_ptr<io::ArchiveStream> stream = opened->stream();
+  while (const std::optional<io::Member> file = stream->next_file()) {
+    size = saturating_add(size, file->size);
+    if (size > max_size) throw Error("too large");
+    stream->contents().bytes.take_all();
+  }
+  for (const io::Member& member : opened->list([](const io::Member&) { return true; }, scratch)) {
+    if (!member.error.empty() || !member.target.empty()) continue;
+    opened->reserve(member);
+    require_invariant(opened->fetch(member).take_all().size() == member.size,
+                      "a member has the size that was listed");
+  }
+}
+
 void cfg(std::string_view bytes) {
   perf::Hotspots hotspots;
   NameTable& names = *hotspots.names;
@@ -107,7 +132,7 @@ void cfg(std::string_view bytes) {
 
 std::span<const Target> targets() {
   using Bytes = std::string_view;
-  static constexpr std::array<Target, 9> all = {{
+  static constexpr std::array<Target, 10> all = {{
       {"sample-text", [](Bytes bytes) { profile_if(!instr::Kind::recognises(bytes), bytes); }},
       {"extbinary",
        [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::extbinary_magic), bytes); }},
@@ -119,6 +144,7 @@ std::span<const Target> targets() {
       {"instr-raw", [](Bytes bytes) { profile_if(instr::is_raw(bytes), bytes); }},
       {"recording", recording},
       {"cfg", cfg},
+      {"archive", archive},
   }};
   return all;
 }

@@ -13,9 +13,9 @@ template <class Profile>
 void breaks(std::string_view text, const char* invariant, void (*spoil)(Profile&)) {
   Buffer bytes;
   bytes.append(text);
-  auto profile = std::get<Profile>(
-      load_profile("text", {}, std::make_shared<NameTable>(), io::InputStream(std::move(bytes)))
-          .profile);
+  auto profile = std::get<Profile>(load_profile("text", {}, std::make_shared<NameTable>(), [&] {
+                                     return io::decode(io::InputStream(std::move(bytes)));
+                                   }).profile);
   check_valid(profile);
   spoil(profile);
   EXPECT_THAT([&] { check_valid(profile); },

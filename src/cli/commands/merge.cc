@@ -8,6 +8,7 @@
 #include "cli/commands/report_files.h"
 #include "cli/values.h"
 #include "io/file.h"
+#include "job/destination.h"
 #include "job/state/store.h"
 
 namespace profmill::cli {
@@ -15,9 +16,10 @@ namespace {
 
 std::string default_parts_folder(const Settings& settings) {
   const Job& job = settings.job;
-  if (job.batch) return state_folder_of(*job.batch);
+  if (job.batch && !writes_archive(*job.batch)) return state_folder_of(*job.batch);
   std::filesystem::path beside =
-      job.output.value_or(settings.reports.empty() ? "-" : settings.reports.front());
+      job.batch ? job.batch->folder
+                : job.output.value_or(settings.reports.empty() ? "-" : settings.reports.front());
   return beside == io::standard_stream
              ? ""
              : beside.replace_filename(".profmill-parts-" + beside.filename().native());

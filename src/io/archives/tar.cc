@@ -54,11 +54,12 @@ class TarStream : public ArchiveStream {
   Contents contents() override {
     constexpr uint64_t largest_held = 16 << 20;
     if (size_ <= largest_held) return {InputStream(reader_.read_whole(size_))};
-    return {InputStream(std::make_unique<EntryProducer>(reader_, size_)), /*is_borrowed=*/true};
+    return {borrow_contents(), /*is_borrowed=*/true};
   }
 
-  /// In place of `contents`.
-  size_t read(char* to, size_t size) { return reader_.read(to, size); }
+  InputStream borrow_contents() {
+    return InputStream(std::make_unique<EntryProducer>(reader_, size_));
+  }
 
   /// Where the last file's bytes lie in the archive, if they lie there as they are.
   std::optional<uint64_t> stored_offset() const {
@@ -86,7 +87,6 @@ class TarArchive : public Archive {
 
   std::vector<Member> list(const IsWanted& is_wanted, ScratchFile& scratch) override {
     TarStream files(file_.open());
-    Buffer bytes;
     while (const std::optional<Member> file = files.next_file()) {
       Location& location = locations_[file->entry];
       location.stored_offset = files.stored_offset();
@@ -94,13 +94,12 @@ class TarArchive : public Archive {
         location.copy = scratch.try_claim(file->size);
       // A file that is not wanted gets a digest too, since a link to it may be wanted.
       Digest digest;
-      char* const to = bytes.spare(InputStream::cache_sized);
-      for (size_t done = 0, size = 0; (size = files.read(to, InputStream::cache_sized)) > 0;
-           done += size) {
-        digest.add_bytes({to, size});
-        if (location.copy && !scratch.try_write(*location.copy, done, {to, size}))
-          location.copy.reset();
-      }
+      uint64_t done = 0;
+      files.borrow_contents().for_each_block([&](std::string_view block) {
+        digest.add_bytes(block);
+        if (location.copy && !scratch.try_write(*location.copy, done, block)) location.copy.reset();
+        done += block.size();
+      });
       location.digest = digest.hex();
     }
     return files.members();

@@ -77,10 +77,8 @@ InputStream open_entry(const FileRange& file, const Entry& entry) {
 
 /// Throws if the entry is damaged.
 std::string digest_of_entry(const FileRange& file, const Entry& entry) {
-  InputStream plain = open_entry(file, entry);
   Digest digest;
-  for (std::string_view bytes; !(bytes = plain.next_bytes()).empty(); plain.consume(bytes.size()))
-    digest.add_bytes(bytes);
+  open_entry(file, entry).for_each_block([&](std::string_view block) { digest.add_bytes(block); });
   return digest.hex();
 }
 

@@ -30,10 +30,10 @@ struct Write {
   const Plan* plan = nullptr;
   const PlannedPath* file = nullptr;
   bool is_report = false;
-  /// Set for the outputs of a batch.
+  /// Set for the files in a batch's folder.
   const PlannedOutput* of_batch = nullptr;
 
-  bool is_of_merge() const { return !is_report && of_batch == nullptr; }
+  bool is_of_merge() const { return !is_report && !plan->job().batch; }
 };
 
 std::string of_job(const Plan& plan) {
@@ -108,7 +108,7 @@ class ClashFinder {
     // A later job may work on an earlier one's output in place.
     if (first.is_report || second.is_report) return false;
     if (second.of_batch != nullptr) return second.of_batch->replaces_input;
-    return !second.plan->named.output.empty() &&
+    return second.is_of_merge() &&
            names_as_input(*second.plan, second.plan->named.output.front().place);
   }
 
@@ -153,7 +153,8 @@ class ClashFinder {
     if (const std::optional<PlannedPath>& baseline = plan.named.baseline) {
       // Other outputs of the batch would be compared with the old or the new file, as it happens.
       for (const Write& write : writes_to(baseline->place, baseline->path)) {
-        if (write.is_report || (write.plan == &plan && plan.outputs.size() > 1))
+        if (write.is_report ||
+            (write.plan == &plan && write.of_batch != nullptr && plan.outputs.size() > 1))
           refuse(write, "baseline", *baseline);
       }
     }
@@ -175,7 +176,7 @@ class ClashFinder {
     // Replacing one name of a file leaves its hard links alone. Still, only a batch's own input is
     // meant to be linked to its output, as after `cp -al`.
     if (!place.is_same_as(write.file->place)) {
-      return write.is_of_merge() ||
+      return write.of_batch == nullptr ||
              place.identity == writer.inputs[write.of_batch->inputs.front()].file.place.identity;
     }
     if (input.file.is_archive_or_member()) return false;

@@ -87,10 +87,12 @@ void plan_batch(const Batch& batch, Plan& plan, io::PlaceFinder& places) {
   const std::vector<std::string> suffixes = possible_suffixes(plan.job());
   plan.outputs.reserve(outputs.size());
   for (auto& [name, output] : outputs) {
-    output.files = files_of(planned_path(plan.job(), name), suffixes, places);
-    const io::FoundFile& first = plan.inputs[output.inputs.front()].file;
-    output.replaces_input = !batch.group_by && output.inputs.size() == 1 && !first.member &&
-                            first.place.is_same_as(output.files.front().place);
+    if (!plan.writes_archive()) {
+      output.files = files_of(planned_path(plan.job(), name), suffixes, places);
+      const io::FoundFile& first = plan.inputs[output.inputs.front()].file;
+      output.replaces_input = !batch.group_by && output.inputs.size() == 1 && !first.member &&
+                              first.place.is_same_as(output.files.front().place);
+    }
     plan.outputs.push_back(std::move(output));
   }
 }
@@ -158,7 +160,9 @@ NamedPaths resolve_named_paths(const JobRequest& request, io::PlaceFinder& place
   if (job.output) named.output = {to_write(*job.output)};
   if (job.output && !named.output.front().is_stream())
     named.output = files_of(*job.output, possible_suffixes(job), places);
-  if (job.batch) {
+  if (job.batch && writes_archive(*job.batch)) {
+    named.output = {resolve(job.batch->folder, places)};
+  } else if (job.batch) {
     named.out_dir = resolve(job.batch->folder, places);
     named.state_folder = resolve(state_folder_of(*job.batch), places);
   }

@@ -64,7 +64,7 @@ struct NamedPaths {
   /// Those of the request, the remapping file, the symbol list and the lists of patterns.
   std::vector<PlannedPath> lists;
   std::optional<PlannedPath> baseline;
-  /// A merge's output, and the list of imports that may go with it.
+  /// A merge's output, and the list of imports that may go with it; or a batch's archive.
   std::vector<PlannedPath> output;
   std::optional<PlannedPath> out_dir;
   std::optional<PlannedPath> state_folder;
@@ -102,7 +102,7 @@ struct PlannedOutput {
   /// Indexes into the plan's inputs, in the order in which they are merged.
   std::vector<size_t> inputs;
   /// Every file that it may be written to, since a group's suffix depends on what its inputs turn
-  /// out to be. Lists of imports come last.
+  /// out to be. Lists of imports come last. There are none for a member of an archive.
   std::vector<PlannedPath> files;
   /// In a batch, it is written over its only input.
   bool replaces_input = false;
@@ -134,6 +134,7 @@ struct Plan {
   bool marks_outputs = false;
 
   const Job& job() const { return request.job; }
+  bool writes_archive() const { return job().batch && !named.out_dir; }
   const Input& given(const PlannedInput& input) const { return job().inputs[input.root]; }
   InputRecord record_of(const PlannedInput& input) const;
 

@@ -147,6 +147,10 @@ std::string part_path(const Sharding& sharding, size_t index) {
   return io::join_path(sharding.parts_folder, fmt::format("{}-of-{}.part", index, sharding.count));
 }
 
+std::string part_outputs_path(const Sharding& sharding, size_t index) {
+  return part_path(sharding, index) + ".tar";
+}
+
 bool is_state_name(std::string_view name) {
   const std::string_view word = take_until(name, "-");
   return (word == "state" || word == "journal" || word == "lock") &&
@@ -154,7 +158,8 @@ bool is_state_name(std::string_view name) {
 }
 
 bool is_part_name(std::string_view name) {
-  return is_digits(take_until(name, "-of-")) && is_digits(take_until(name, ".")) && name == "part";
+  return is_digits(take_until(name, "-of-")) && is_digits(take_until(name, ".")) &&
+         (name == "part" || name == "part.tar");
 }
 
 }  // namespace profmill

@@ -83,6 +83,8 @@ class Journal {
 
 std::string state_folder_of(const Batch& batch);
 std::string part_path(const Sharding& sharding, size_t index);
+/// Where a shard leaves its outputs, if the batch writes an archive.
+std::string part_outputs_path(const Sharding& sharding, size_t index);
 
 /// Whether a file of this name, in the state folder or the parts folder, is one of profmill's.
 bool is_state_name(std::string_view name);
