@@ -123,7 +123,9 @@ void InputReader::keep_archive(FoundFile& file, bool is_zip, InputStream* to_cop
   const std::scoped_lock lock(mutex_);
   const auto [handle, is_new] = handle_by_real_path_.try_emplace(
       file.is_pipe ? file.path : file.place.real_path, kept_.size());
-  if (is_new) kept_.push_back({.archive = (is_zip ? open_zip : open_tar)(std::move(bytes))});
+  if (is_new)
+    kept_.push_back(
+        {.archive = is_zip ? open_zip(std::move(bytes)) : open_tar(std::move(bytes), scratch_)});
   file.handle = handle->second;
   file.is_archive = true;
 }
@@ -159,7 +161,8 @@ void InputReader::note_members(const FoundFile& archive, std::vector<Member> mem
   kept_for(archive).members = std::move(members);
 }
 
-void InputReader::list(std::span<const FoundFile* const> archives, const IsWanted& is_wanted) {
+void InputReader::list(std::span<const FoundFile* const> archives, const FileTest& is_wanted,
+                       const FileTest& is_fetching_likely) {
   std::map<Kept*, std::vector<const FoundFile*>> paths_by_archive;
   for (const FoundFile* archive : archives)
     paths_by_archive[&kept_for(*archive)].push_back(archive);
@@ -173,7 +176,8 @@ void InputReader::list(std::span<const FoundFile* const> archives, const IsWante
     };
     Kept& kept = *distinct[i].first;
     try {
-      kept.members = kept.archive->list(is_wanted_by_some_path, members_);
+      kept.members = kept.archive->list(is_wanted_by_some_path,
+                                        is_fetching_likely(*distinct[i].second.front()));
     } catch (const Error& error) {
       kept.members.emplace();
       kept.error = error.what();
@@ -185,14 +189,12 @@ bool InputReader::knows_members(const FoundFile& archive) const {
   return kept_for(archive).members.has_value();
 }
 
-std::vector<FoundFile> InputReader::members_of(FoundFile& archive) const {
+std::span<const Member> InputReader::members_of(FoundFile& archive) const {
   const Kept& kept = kept_for(archive);
-  std::vector<FoundFile> files;
-  if (!kept.members) return files;
-  files.reserve(kept.members->size());
-  for (const Member& member : *kept.members) files.push_back(member_of(archive, member));
-  if (files.empty()) archive.error = kept.error.empty() ? "the archive holds no file" : kept.error;
-  return files;
+  if (!kept.members) return {};
+  if (kept.members->empty())
+    archive.error = kept.error.empty() ? "the archive holds no file" : kept.error;
+  return *kept.members;
 }
 
 std::pair<size_t, size_t> InputReader::rereading_order(const FoundFile& file) const {

@@ -48,8 +48,7 @@ Decoded decode_member(InputStream stored);
 /// Holds what must stay open from the listing of inputs to their reading: archives and pipes.
 class InputReader {
  public:
-  /// Takes a member as `member_of` gives it.
-  using IsWanted = std::function<bool(const FoundFile&)>;
+  using FileTest = std::function<bool(const FoundFile&)>;
 
   /// A larger member has an error.
   explicit InputReader(uint64_t max_member_size) : max_member_size_(max_member_size) {}
@@ -64,13 +63,15 @@ class InputReader {
   std::unique_ptr<ArchiveStream> stream(const FoundFile& archive);
   void note_members(const FoundFile& archive, std::vector<Member> members);
 
-  /// The second way, which also lets them be fetched. Reads the archives side by side.
-  void list(std::span<const FoundFile* const> archives, const IsWanted& is_wanted);
+  /// The second way, which also lets them be fetched. Reads the archives side by side. The first
+  /// test is of a member, and the second of an archive; see `Archive::list`.
+  void list(std::span<const FoundFile* const> archives, const FileTest& is_wanted,
+            const FileTest& is_fetching_likely);
 
   bool knows_members(const FoundFile& archive) const;
 
-  /// If the archive is damaged or empty, there are none, and it gets the error.
-  std::vector<FoundFile> members_of(FoundFile& archive) const;
+  /// None if they are not known yet. If the archive is damaged or empty, it gets the error.
+  std::span<const Member> members_of(FoundFile& archive) const;
 
   /// Inputs are cheapest to fetch if this rises. It is the same for all that can come in any order.
   std::pair<size_t, size_t> rereading_order(const FoundFile& file) const;
@@ -97,12 +98,12 @@ class InputReader {
   Kept& kept_for(const FoundFile& file);
 
   uint64_t max_member_size_;
+  /// For the members of compressed tar files.
+  ScratchFile scratch_;
   std::mutex mutex_;
   std::deque<Kept> kept_;
   /// An archive that several paths lead to is listed once.
   std::map<std::string, size_t> handle_by_real_path_;
-  /// For the members of compressed tar files.
-  ScratchFile members_;
 };
 
 }  // namespace profmill::io

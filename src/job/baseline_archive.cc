@@ -17,10 +17,10 @@ std::unique_ptr<BaselineArchive> BaselineArchive::of(const Job& job) {
   archive->reader_.look_into(file);
   if (!file.is_archive) return nullptr;
 
-  archive->reader_.list(std::array{&std::as_const(file)},
-                        [](const io::FoundFile&) { return true; });
-  for (const io::FoundFile& member : archive->reader_.members_of(file))
-    archive->members_.emplace(member.relative_path, member);
+  const auto always = [](const io::FoundFile&) { return true; };
+  archive->reader_.list(std::array{&std::as_const(file)}, always, always);
+  for (const io::Member& member : archive->reader_.members_of(file))
+    archive->members_.emplace(member.path, archive->reader_.member_of(file, member));
   if (!file.error.empty()) fail("{}: {}", file.path, file.error);
   return archive;
 }

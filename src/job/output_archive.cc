@@ -41,7 +41,8 @@ void OutputArchive::add_from_shard(size_t index, std::span<const StoredResult> p
   }
   const std::string path = part_outputs_path(sharding, index);
   try {
-    const auto outputs = io::open_tar(io::ReopenedFile(path))->stream();
+    io::ScratchFile unused;
+    const auto outputs = io::open_tar(io::ReopenedFile(path), unused)->stream();
     while (const std::optional<io::Member> member = outputs->next_file()) {
       const Buffer bytes = outputs->contents().bytes.take_all();
       const auto listed = expected.extract(member->path);

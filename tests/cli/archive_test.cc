@@ -203,6 +203,10 @@ TEST_F(LargerArchive, WorksWithShardsAndResuming) {
               echo f:1:0 >d/0/10; tar -czf p d)");
   EXPECT_THAT(succeeds("profmill batch p --out-dir out").err,
               HasSubstr("Wrote 1 output to out; 39 up to date"));
+  // The state is now newer than the archive, so no member is kept while listing.
+  succeeds(
+      "touch -d yesterday p; for to in out new; do profmill batch p --group-by 'd/(.)' --prune "
+      "--out-dir $to; done; diff -r -x .profmill out new");
 }
 
 TEST_F(Archives, AnArchiveInAnArchiveIsRefused) {

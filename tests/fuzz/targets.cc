@@ -102,8 +102,9 @@ void archive(std::string_view bytes) {
   plain.limit_size(max_size);
   const Buffer container = plain.take_all();
   io::ScratchFile scratch;
-  const auto opened = (io::is_zip(container.view()) ? io::open_zip : io::open_tar)(
-      io::ReopenedFile(scratch.keep(container.view())));
+  const io::ReopenedFile copy(scratch.keep(container.view()));
+  const auto opened =
+      io::is_zip(container.view()) ? io::open_zip(copy) : io::open_tar(copy, scratch);
   uint64_t size = 0;
   const std::unique_ptr<io::ArchiveStream> stream = opened->stream();
   while (const std::optional<io::Member> file = stream->next_file()) {
@@ -111,7 +112,7 @@ void archive(std::string_view bytes) {
     if (size > max_size) throw Error("too large");
     stream->contents().bytes.take_all();
   }
-  for (const io::Member& member : opened->list([](const io::Member&) { return true; }, scratch)) {
+  for (const io::Member& member : opened->list([](const io::Member&) { return true; }, false)) {
     if (!member.error.empty() || !member.target.empty()) continue;
     opened->reserve(member);
     require_invariant(opened->fetch(member).take_all().size() == member.size,

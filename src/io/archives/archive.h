@@ -66,9 +66,9 @@ class Archive {
 
   virtual std::unique_ptr<ArchiveStream> stream() = 0;
 
-  /// Returns the members, sorted by path. Those that are wanted may be kept in `scratch`, so that
-  /// they need not be decompressed again.
-  virtual std::vector<Member> list(const IsWanted& is_wanted, ScratchFile& scratch) = 0;
+  /// Returns the members, sorted by path. If fetching is likely, those that are wanted may be kept
+  /// in a scratch file, so that they need not be decompressed again.
+  virtual std::vector<Member> list(const IsWanted& is_wanted, bool is_fetching_likely) = 0;
 
   // After `list`:
 
@@ -84,7 +84,7 @@ class Archive {
 };
 
 /// The file may be compressed.
-std::unique_ptr<Archive> open_tar(ReopenedFile file);
+std::unique_ptr<Archive> open_tar(ReopenedFile file, ScratchFile& scratch);
 std::unique_ptr<Archive> open_zip(ReopenedFile file);
 
 }  // namespace profmill::io

@@ -5,6 +5,7 @@
 #include "io/archives/tar_rereader.h"
 #include "io/codec.h"
 #include "util/digest.h"
+#include "util/ordered_pipeline.h"
 
 namespace profmill::io {
 namespace {
@@ -54,12 +55,11 @@ class TarStream : public ArchiveStream {
   Contents contents() override {
     constexpr uint64_t largest_held = 16 << 20;
     if (size_ <= largest_held) return {InputStream(reader_.read_whole(size_))};
-    return {borrow_contents(), /*is_borrowed=*/true};
+    return {InputStream(std::make_unique<EntryProducer>(reader_, size_)), /*is_borrowed=*/true};
   }
 
-  InputStream borrow_contents() {
-    return InputStream(std::make_unique<EntryProducer>(reader_, size_));
-  }
+  /// In place of `contents`. Reads less than `size` only at the end of the file.
+  size_t read(char* to, size_t size) { return reader_.read(to, size); }
 
   /// Where the last file's bytes lie in the archive, if they lie there as they are.
   std::optional<uint64_t> stored_offset() const {
@@ -79,29 +79,53 @@ class TarStream : public ArchiveStream {
 
 class TarArchive : public Archive {
  public:
-  explicit TarArchive(ReopenedFile file) : file_(std::move(file)) {}
+  TarArchive(ReopenedFile file, ScratchFile& scratch) : file_(std::move(file)), scratch_(scratch) {}
 
   std::unique_ptr<ArchiveStream> stream() override {
     return std::make_unique<TarStream>(file_.open());
   }
 
-  std::vector<Member> list(const IsWanted& is_wanted, ScratchFile& scratch) override {
+  /// One thread decompresses, while another hashes and copies what has come so far.
+  std::vector<Member> list(const IsWanted& is_wanted, bool is_fetching_likely) override {
+    const auto is_to_be_kept = [&](const Member& file) {
+      return is_fetching_likely && is_wanted(file);
+    };
     TarStream files(file_.open());
-    while (const std::optional<Member> file = files.next_file()) {
-      Location& location = locations_[file->entry];
-      location.stored_offset = files.stored_offset();
-      if (!location.stored_offset && is_wanted(*file))
-        location.copy = scratch.try_claim(file->size);
-      // A file that is not wanted gets a digest too, since a link to it may be wanted.
-      Digest digest;
-      uint64_t done = 0;
-      files.borrow_contents().for_each_block([&](std::string_view block) {
-        digest.add_bytes(block);
-        if (location.copy && !scratch.try_write(*location.copy, done, block)) location.copy.reset();
-        done += block.size();
-      });
-      location.digest = digest.hex();
-    }
+    Location* current = nullptr;
+    bool has_ended = false;
+    const auto read_batch = [&] {
+      Batch batch;
+      while (!has_ended && batch.bytes.size() < InputStream::cache_sized) {
+        if (current == nullptr) current = next_location(files, is_to_be_kept);
+        has_ended = current == nullptr;
+        if (has_ended) break;
+        const size_t room = 2 * InputStream::cache_sized - batch.bytes.size();
+        const size_t size = files.read(batch.bytes.spare(room), room);
+        batch.bytes.commit(size);
+        batch.runs.push_back({current, size, size < room});
+        if (size < room) current = nullptr;
+      }
+      return batch.runs.empty() ? std::nullopt : std::optional(std::move(batch));
+    };
+    std::optional<Digest> digest;
+    uint64_t done = 0;
+    ordered_pipeline<Batch>(
+        read_batch, [](const Batch&) {},
+        [&](const Batch& batch) {
+          std::string_view rest = batch.bytes.view();
+          for (const auto& [location, size, is_last] : batch.runs) {
+            const std::string_view bytes = rest.substr(0, size);
+            rest.remove_prefix(size);
+            if (location->copy && !scratch_.try_write(*location->copy, done, bytes))
+              location->copy.reset();
+            // A file that is not wanted gets a digest too, since a link to it may be wanted.
+            (digest ? *digest : digest.emplace()).add_bytes(bytes);
+            done = is_last ? 0 : done + size;
+            if (!is_last) continue;
+            location->digest = digest->hex();
+            digest.reset();
+          }
+        });
     return files.members();
   }
 
@@ -123,7 +147,7 @@ class TarArchive : public Archive {
     if (location.copy) return location.copy->open();
     if (location.stored_offset)
       return file_.open().slice(*location.stored_offset, member.size).open();
-    return InputStream(rereader_.fetch(member));
+    return rereader_.fetch(member);
   }
 
  private:
@@ -134,15 +158,39 @@ class TarArchive : public Archive {
     std::string digest;
   };
 
+  /// Bytes of one or more files, one after the other.
+  struct Batch {
+    struct Run {
+      Location* location;
+      size_t size;
+      bool is_last;
+    };
+
+    Buffer bytes;
+    std::vector<Run> runs;
+  };
+
+  /// Moves on to the next file; null after the last.
+  Location* next_location(TarStream& files, const IsWanted& is_to_be_kept) {
+    const std::optional<Member> file = files.next_file();
+    if (!file) return nullptr;
+    Location& location = locations_[file->entry];
+    location.stored_offset = files.stored_offset();
+    if (!location.stored_offset && is_to_be_kept(*file))
+      location.copy = scratch_.try_claim(file->size);
+    return &location;
+  }
+
   ReopenedFile file_;
+  ScratchFile& scratch_;
   std::unordered_map<size_t, Location> locations_;
-  TarRereader rereader_{[this] { return decode(file_.open().open()).stream; }};
+  TarRereader rereader_{[this] { return decode(file_.open().open()).stream; }, scratch_};
 };
 
 }  // namespace
 
-std::unique_ptr<Archive> open_tar(ReopenedFile file) {
-  return std::make_unique<TarArchive>(std::move(file));
+std::unique_ptr<Archive> open_tar(ReopenedFile file, ScratchFile& scratch) {
+  return std::make_unique<TarArchive>(std::move(file), scratch);
 }
 
 }  // namespace profmill::io

@@ -29,7 +29,7 @@ class TarReader {
   /// Where the bytes of the current entry start in the stream; none if it has holes.
   std::optional<uint64_t> data_offset() const { return data_offset_; }
 
-  /// As `Producer::read`, for the current entry.
+  /// Reads on in the current entry, and less than `size` only at its end.
   size_t read(char* to, size_t size);
 
   /// All of the current entry, which has this size.

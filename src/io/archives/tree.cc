@@ -99,11 +99,12 @@ void UnpackedTree::add(const ArchiveEntry& entry) {
 class UnpackedTree::Walk {
  public:
   /// Links to folders can lead to each file by more paths than could ever be read.
-  explicit Walk(size_t nodes) : visits_left_(100'000 + 100 * nodes) {}
+  explicit Walk(size_t nodes) : visits_left_(100'000 + 100 * nodes) { members_.reserve(nodes); }
 
   std::vector<Member> run(const Node& root) && {
     visit_folder(root, "", false);
-    std::ranges::sort(members_, {}, &Member::path);
+    if (!std::ranges::is_sorted(members_, {}, &Member::path))
+      std::ranges::sort(members_, {}, &Member::path);
     return std::move(members_);
   }
 

@@ -135,7 +135,7 @@ class ZipArchive : public Archive {
   }
 
   /// Inflating a member again takes no longer than writing and reading a copy, so none is kept.
-  std::vector<Member> list(const IsWanted& is_wanted, ScratchFile& /*scratch*/) override {
+  std::vector<Member> list(const IsWanted& is_wanted, bool /*is_fetching_likely*/) override {
     const FileRange file = file_.open();
     entries_ = zip::read_directory(file);
     std::vector<Member> members = members_of(file, entries_);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <tuple>
@@ -10,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "job/destination.h"
+#include "job/state/store.h"
 #include "util/parallel.h"
 
 namespace profmill {
@@ -38,15 +40,34 @@ std::optional<std::string> capture(const Pattern& pattern, const io::FoundFile& 
   return found == "" ? std::nullopt : found;
 }
 
+/// A join has its shards' results, and a batch that has run since the archive was written has its
+/// own.
+bool is_fetching_likely(const Job& job, const io::FoundFile& archive) {
+  if (job.dry_run || (job.sharding && !job.is_shard())) return false;
+  if (!job.batch || job.batch->force || archive.is_pipe) return true;
+  // A file that is missing has the earliest time.
+  std::error_code missing;
+  return std::filesystem::last_write_time(state_path_of(*job.batch), missing) <=
+         std::filesystem::last_write_time(archive.path, missing);
+}
+
 void expand_archives(Inputs& files, const io::InputReader& reader) {
   if (std::ranges::none_of(files, [](const PlannedInput& input) { return input.file.is_archive; }))
     return;
+  const auto members_of = [&](PlannedInput& input) {
+    return input.file.is_archive ? reader.members_of(input.file) : std::span<const io::Member>();
+  };
+  size_t count = files.size();
+  for (PlannedInput& input : files) count += members_of(input).size();
   Inputs inputs;
+  inputs.reserve(count);
   for (PlannedInput& input : files) {
-    std::vector<io::FoundFile> members;
-    if (input.file.is_archive) members = reader.members_of(input.file);
-    for (io::FoundFile& member : members)
-      inputs.push_back({.file = std::move(member), .root = input.root, .source = input.source});
+    const std::span<const io::Member> members = members_of(input);
+    for (const io::Member& member : members) {
+      inputs.push_back({.file = reader.member_of(input.file, member),
+                        .root = input.root,
+                        .source = input.source});
+    }
     if (members.empty()) inputs.push_back(std::move(input));
   }
   files = std::move(inputs);
@@ -169,7 +190,9 @@ void Selector::list_archives(const Inputs& inputs, io::InputReader& reader,
     if (input.file.is_archive && (lists_again || !reader.knows_members(input.file)))
       archives.push_back(&input.file);
   }
-  reader.list(archives, [this](const io::FoundFile& member) { return would_choose(member); });
+  reader.list(
+      archives, [this](const io::FoundFile& member) { return would_choose(member); },
+      [this](const io::FoundFile& archive) { return is_fetching_likely(job_, archive); });
 }
 
 void Selector::select(Plan& plan, const io::InputReader& reader) const {

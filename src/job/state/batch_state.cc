@@ -119,7 +119,7 @@ void BatchState::replace(std::vector<StoredResult> results) {
 
   std::ranges::sort(results, {},
                     [](const StoredResult& result) { return std::tie(result.name, result.file); });
-  const std::string path = io::join_path(folder_, "state");
+  const std::string path = state_path_of(batch_);
   write_store(path, StoreKind::state, results);
   // In place, the journal may only go once the state is on the disk.
   if (batch_.in_place &&

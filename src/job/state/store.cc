@@ -143,6 +143,10 @@ std::string state_folder_of(const Batch& batch) {
   return io::join_path(batch.folder, ".profmill");
 }
 
+std::string state_path_of(const Batch& batch) {
+  return io::join_path(state_folder_of(batch), "state");
+}
+
 std::string part_path(const Sharding& sharding, size_t index) {
   return io::join_path(sharding.parts_folder, fmt::format("{}-of-{}.part", index, sharding.count));
 }

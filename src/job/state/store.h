@@ -82,6 +82,7 @@ class Journal {
 };
 
 std::string state_folder_of(const Batch& batch);
+std::string state_path_of(const Batch& batch);
 std::string part_path(const Sharding& sharding, size_t index);
 /// Where a shard leaves its outputs, if the batch writes an archive.
 std::string part_outputs_path(const Sharding& sharding, size_t index);
