@@ -113,14 +113,20 @@ std::optional<ArchiveEntry> TarReader::next() {
 
 size_t TarReader::read(char* to, size_t size) {
   if (error_) std::rethrow_exception(error_);
-  const la_ssize_t result = archive_read_data(archive_.get(), to, size);
-  if (result < 0) reject_as_library_says();
-  return static_cast<size_t>(result);
+  // The library stops once before a hole at the end of a file, and gives its zeros only then.
+  size_t done = 0;
+  for (int empty_reads = 0; done < size && empty_reads < 2;) {
+    const la_ssize_t result = archive_read_data(archive_.get(), to + done, size - done);
+    if (result < 0) reject_as_library_says();
+    done += static_cast<size_t>(result);
+    empty_reads = result == 0 ? empty_reads + 1 : 0;
+  }
+  return done;
 }
 
 Buffer TarReader::read_whole(uint64_t size) {
   Buffer bytes;
-  if (size > 0) bytes.commit(read(bytes.spare(size), size));
+  bytes.commit(read(bytes.spare(size), size));
   if (bytes.size() != size) reject("an entry is shorter than its header says");
   return bytes;
 }

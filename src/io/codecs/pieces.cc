@@ -29,8 +29,10 @@ Piece::Piece(std::unique_ptr<Producer> decoder) : decoder_(std::move(decoder)) {
 
 Piece::~Piece() = default;
 
-void Piece::decode_ahead() {
+void Piece::decode_ahead(Buffer room) {
   if (blocks_cutting_) return;
+  decoded_ = std::move(room);
+  decoded_.truncate(0);
   task_ = std::make_unique<Task>();
   // One byte more than is expected finds the end without a larger buffer.
   task_->group.run([this] {
@@ -79,6 +81,7 @@ size_t PieceDecoder::read(char* to, size_t size) {
     if (!current_) return 0;
     if (!current_->blocks_cutting()) cut_ahead();
     if (const size_t decoded = current_->read(to, size)) return decoded;
+    spare_room_ = current_->take_room();
   }
 }
 
@@ -121,7 +124,7 @@ void PieceDecoder::cut_ahead() {
            ahead_.size() < (last.expected_size() <= small_piece ? 4 : 1) * threads &&
            ahead_.size() * last.expected_size() < this_machine().memory / 8;
   };
-  while (has_room() && cut_one()) ahead_.back()->decode_ahead();
+  while (has_room() && cut_one()) ahead_.back()->decode_ahead(std::move(spare_room_));
 }
 
 bool skip_padding(InputStream& stored) {

@@ -37,8 +37,11 @@ class Piece {
   uint64_t expected_size() const { return expected_size_; }
 
   /// Lets any thread decode the piece. `wait` must come before the calls below.
-  void decode_ahead();
+  void decode_ahead(Buffer room);
   void wait();
+
+  /// For the next `decode_ahead`. Without this reuse, a long xz file took 1.4 times the memory.
+  Buffer take_room() { return std::move(decoded_); }
 
   /// Whether it decodes without an error, as far as that has been tried. Tries at least one byte.
   bool starts_well();
@@ -85,6 +88,7 @@ class PieceDecoder : public Producer {
   InputStream stored_;
   std::unique_ptr<Piece> current_;
   std::deque<std::unique_ptr<Piece>> ahead_;
+  Buffer spare_room_;
   uint64_t size_asked_for_ = 0;
   bool is_all_cut_ = false;
   /// A failure to cut waits for the earlier pieces, so that the first error is always reported.
