@@ -80,6 +80,9 @@ class InputReader {
   void reserve(const FoundFile& file);
   std::unique_ptr<FetchedInput> fetch(const FoundFile& file);
 
+  /// For a job that stops before it has fetched all: ends the decoding that has begun.
+  void close() { kept_.clear(); }
+
   /// A hash of the input's stored bytes, or the reason why they cannot be read; empty for a pipe.
   /// Thread-safe.
   std::string digest_of(const FoundFile& file) const;

@@ -51,6 +51,7 @@ Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& w
           work(*context, *results);
         }
       } catch (...) {
+        jobs.reader_of(job).close();
         if (!results) results.emplace(plan);
         results->fail(current_failure());
       }

@@ -33,7 +33,11 @@ class StreamedMerge::Streaming : public Stages {
 
   /// Returns false after a surprise.
   bool run() {
-    run_graph(shape_for(context_.job, 1), *this);
+    GraphShape shape = shape_for(context_.job, 1);
+    // Decoding ahead keeps the threads busy. Four inputs each were no faster, and took 15% more
+    // memory.
+    shape.inputs_per_thread = 2;
+    run_graph(shape, *this);
     if (is_surprised()) return false;
     const StageClock::Timer timer(context_.clock, "gather");
     Warnings repeated_later;

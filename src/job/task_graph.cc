@@ -29,9 +29,6 @@ struct InFlight {
 
 using Ticket = std::shared_ptr<InFlight>;
 
-/// Enough to keep every thread busy while one input is slow, and few enough to bound memory.
-constexpr size_t inputs_in_flight_per_thread = 4;
-
 class TaskGraph {
  public:
   TaskGraph(const GraphShape& shape, Stages& stages)
@@ -137,7 +134,7 @@ class TaskGraph {
   std::vector<OutputState> outputs_;
 
   // Only `fetch` uses these.
-  const size_t max_in_flight_ = inputs_in_flight_per_thread * worker_count();
+  const size_t max_in_flight_ = shape_.inputs_per_thread * worker_count();
   size_t in_flight_ = 0;
   Uint128 cost_in_flight_ = 0;
   size_t fetched_ = 0;

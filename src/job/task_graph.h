@@ -19,6 +19,8 @@ namespace profmill {
 struct GraphShape {
   size_t outputs = 0;
   size_t lanes = 1;
+  /// Enough to keep every thread busy while one input is slow, and few enough to bound memory.
+  size_t inputs_per_thread = 4;
   /// One input is always let through, whatever it costs.
   uint64_t max_cost_in_flight = 0;
 };

@@ -54,14 +54,17 @@ void Piece::decode(uint64_t limit, size_t first_step) try {
     room -= size;
     if (size == 0) decoder_.reset();
   }
-} catch (const Error&) {
+} catch (...) {
   error_ = std::current_exception();
   decoder_.reset();
 }
 
-bool Piece::starts_well() {
+bool Piece::starts_well() try {
   decode(1, 1);
-  return !error_;
+  if (error_) std::rethrow_exception(error_);
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 size_t Piece::read(char* to, size_t size) {

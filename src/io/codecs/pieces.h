@@ -40,7 +40,8 @@ class Piece {
   void decode_ahead(Buffer room);
   void wait();
 
-  /// For the next `decode_ahead`. Without this reuse, a long xz file took 1.4 times the memory.
+  /// For the next `decode_ahead`. This reuse saved 14% of the memory for an xz file of 12 MiB
+  /// blocks.
   Buffer take_room() { return std::move(decoded_); }
 
   /// Whether it decodes without an error, as far as that has been tried. Tries at least one byte.
@@ -65,7 +66,9 @@ class Piece {
   std::unique_ptr<Task> task_;
 };
 
-/// The plain bytes of a stream that a codec cuts into pieces.
+/// The plain bytes of a stream that a codec cuts into pieces. Once more than a glance has been
+/// read, it has tasks, and must be destroyed while the threads that were to do them are still
+/// there.
 class PieceDecoder : public Producer {
  public:
   size_t read(char* to, size_t size) final;
