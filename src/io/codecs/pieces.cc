@@ -113,8 +113,9 @@ bool PieceDecoder::cut_one() {
   return !is_all_cut_;
 }
 
-/// There is a piece for each thread. With small ones, four each keep the threads busy while the
-/// reader waits: on a bzip2 file, two each left them idle for 5% of the time, and four for 2%.
+/// There is a piece for each thread, counting the one that is read. With small ones, four each keep
+/// the threads busy while the reader waits: on a bzip2 file, two each left them idle for 5% of the
+/// time, and four for 2%.
 void PieceDecoder::cut_ahead() {
   constexpr uint64_t just_a_look = 4096;
   constexpr uint64_t small_piece = 4 << 20;
@@ -124,7 +125,7 @@ void PieceDecoder::cut_ahead() {
     if (ahead_.empty()) return true;
     const Piece& last = *ahead_.back();
     return !last.blocks_cutting() &&
-           ahead_.size() < (last.expected_size() <= small_piece ? 4 : 1) * threads &&
+           ahead_.size() + 1 < (last.expected_size() <= small_piece ? 4 : 1) * threads &&
            ahead_.size() * last.expected_size() < this_machine().memory / 8;
   };
   while (has_room() && cut_one()) ahead_.back()->decode_ahead(std::move(spare_room_));
