@@ -34,6 +34,10 @@ struct Selection {
   std::optional<size_t> latest;
   /// A pattern whose first group, or else whole match, in a file's path is its source.
   std::optional<std::string> source_by;
+  /// Leaves out the inputs that are more days older than the newest of their output. An input's
+  /// date is the last `YYYY-MM-DD` or `YYYYMMDD` in its path, and one without a date is a bad
+  /// input.
+  std::optional<uint64_t> max_age;
 };
 
 enum class FailureMode : uint8_t {
@@ -78,6 +82,12 @@ struct Merging {
   std::vector<Share> shares;
   /// Moves counts from older spellings of a name to the last input's.
   bool match_renamed = false;
+  /// Halves an input's counts for each so many days of its age; see `Selection::max_age`.
+  std::optional<uint64_t> half_life;
+  /// Before that, scales the inputs of each source to equal totals.
+  bool normalize = false;
+  /// An input is bad if less of its functions are in the other inputs of its output and source.
+  std::optional<Percent> screen;
 };
 
 /// What to do with calling contexts whose total is below the cold threshold.
@@ -151,6 +161,10 @@ struct Gates {
   /// A profile that the result must be this similar to. For a batch it may be a folder of them.
   std::optional<std::string> baseline;
   std::optional<Percent> min_overlap;
+  /// A result that is not similar enough passes with a warning: if the baseline's file is so many
+  /// days old, or in any case.
+  std::optional<uint64_t> baseline_expires;
+  bool accept = false;
 };
 
 struct Encoding {

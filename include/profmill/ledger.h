@@ -38,6 +38,12 @@ struct Change {
   double retained() const;
 };
 
+/// What an input holds, before any weight.
+struct InputSize {
+  uint64_t functions = 0;
+  uint64_t samples = 0;
+};
+
 struct InputRecord {
   enum class Status : uint8_t { skipped, ok, invalid };
 
@@ -47,6 +53,11 @@ struct InputRecord {
   Status status = Status::skipped;
   /// Why it is invalid, or why it was not chosen.
   std::string error;
+  /// None if it was not read to its end.
+  std::optional<InputSize> size;
+  /// It has under an eighth of the functions or samples that are the median among the other valid
+  /// inputs of its output and source. That takes at least two others.
+  bool is_thin = false;
 };
 
 struct SourceRecord {
@@ -103,6 +114,14 @@ struct CurvePoint {
   double worst_retained = 0;
   /// `samples` as a share of those that the inputs gave.
   double retained = 0;
+};
+
+/// The fewest functions that keep a share of the samples; none if the passes have left too little.
+/// For a batch, the fewest with which every output does.
+struct SmallestBudget {
+  unsigned percent = 0;
+  std::optional<uint64_t> for_all_samples;
+  std::optional<uint64_t> for_every_source;
 };
 
 struct Renamed {
@@ -172,7 +191,8 @@ struct Ledger {
   /// Functions that two or more sources gave to.
   Change shared_functions;
 
-  /// The hottest functions that are gone but not redacted, and those that the job asked about.
+  /// Each source's hottest functions that are gone but not redacted, and those that the job asked
+  /// about.
   std::vector<Fate> dropped;
   std::vector<Fate> explained;
   /// As the profile stood before the budgets, and how many functions those kept.
@@ -189,6 +209,8 @@ struct Ledger {
   /// Functions in which a count stopped at its largest value.
   uint64_t saturated_functions = 0;
   Warnings warnings;
+  /// For 90%, 95% and 99%, in the order that `curve` follows.
+  std::vector<SmallestBudget> smallest_budgets;
 
   void stop(Status verdict, std::string reason) {
     status = verdict;
@@ -217,6 +239,16 @@ struct StageTime {
   double task_seconds = 0;
 };
 
+/// When and how a job ran. If `SOURCE_DATE_EPOCH` is set, it is the start, and no time has passed.
+struct RunRecord {
+  /// In seconds since 1970.
+  int64_t started = 0;
+  double seconds = 0;
+  std::string version;
+  /// As a shell would take it, without the patterns of a redaction. The library leaves it empty.
+  std::string command;
+};
+
 struct Outcome {
   /// For a batch, the totals, with every input.
   Ledger ledger;
@@ -232,6 +264,7 @@ struct Outcome {
   size_t threads = 0;
   /// Of the whole process, while the job ran.
   double processor_seconds = 0;
+  RunRecord run;
 
   /// The warnings of the job and of all its outputs, added up.
   Warnings warning_totals() const;

@@ -56,6 +56,10 @@ struct Warning {
     no_counts,
     nothing_annotated,
     no_instruction_set,
+    // Nightly jobs.
+    too_few_to_screen,
+    thin_input,
+    baseline_waived,
   };
 
   Kind kind{};

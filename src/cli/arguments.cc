@@ -1,8 +1,13 @@
 #include <getopt.h>
 
+#include <algorithm>
+#include <cctype>
+#include <cstring>
 #include <exception>
 #include <map>
 #include <vector>
+
+#include <boost/algorithm/string/replace.hpp>
 
 #include "cli/console.h"
 #include "cli/options.h"
@@ -16,6 +21,19 @@ namespace {
 std::string_view typed_name(std::string_view argument) {
   if (!consume(argument, "--")) consume(argument, "-");
   return argument.substr(0, argument.find('='));
+}
+
+std::string shell_command(const std::vector<std::string_view>& arguments) {
+  std::string command = "profmill";
+  for (const std::string_view argument : arguments) {
+    const bool is_plain = !argument.empty() && std::ranges::all_of(argument, [](unsigned char c) {
+      return std::isalnum(c) != 0 || std::strchr("%+,-./:=@_", c) != nullptr;
+    });
+    command += is_plain ? fmt::format(" {}", argument)
+                        : fmt::format(" '{}'", boost::algorithm::replace_all_copy(
+                                                   std::string(argument), "'", R"('\'')"));
+  }
+  return command;
 }
 
 class ArgumentParser {
@@ -35,6 +53,8 @@ class ArgumentParser {
     constexpr int operand = 1;
     // Parsing goes on after an error, so that it is printed in the form that was asked for.
     std::exception_ptr first_error;
+    const std::vector<std::string_view> typed(arguments.begin(), arguments.end());
+    std::vector<std::string> discreet(typed.begin(), typed.end());
     optind = 0;
     for (size_t next = 1;; next = static_cast<size_t>(optind)) {
       // Only -j takes an attached value: `-outptu=x` must not be read as `-o utptu=x`.
@@ -50,7 +70,10 @@ class ArgumentParser {
       try {
         if (found == ':' && find_option(command_, name) != nullptr)
           fail<UsageError>("{} needs a value", dashed(name));
-        apply(name, optarg);
+        if (!apply(name, optarg).may_be_secret) continue;
+        // The value ends the last argument that was read.
+        std::string& argument = discreet[static_cast<size_t>(optind) - 1];
+        argument.replace(argument.size() - std::strlen(optarg), std::string::npos, "(hidden)");
       } catch (const UsageError&) {
         if (!first_error) first_error = std::current_exception();
       }
@@ -60,11 +83,13 @@ class ArgumentParser {
       settings_.add_operand(rest);
     set_console({.quiet = settings_.quiet, .json = settings_.json_log});
     if (first_error) std::rethrow_exception(first_error);
+    settings_.command = shell_command(typed);
+    settings_.discreet_command = shell_command({discreet.begin(), discreet.end()});
     return std::move(settings_);
   }
 
  private:
-  void apply(std::string_view name, const char* given) {
+  const Option& apply(std::string_view name, const char* given) {
     // getopt also accepts abbreviations, which any new option could break.
     const Option* const known = find_option(command_, name);
     if (known == nullptr)
@@ -81,6 +106,7 @@ class ArgumentParser {
     } catch (const UsageError& error) {
       fail<UsageError>("{}: {}", dashed(name), error.what());
     }
+    return option;
   }
 
   Commands command_;

@@ -1,6 +1,7 @@
 #include "cli/job_file.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 
@@ -8,6 +9,7 @@
 
 #include "cli/values.h"
 #include "io/file.h"
+#include "util/dates.h"
 
 namespace profmill::cli {
 namespace {
@@ -17,7 +19,8 @@ using Keys = std::map<std::string, const toml::node*>;
 
 class JobFileReader {
  public:
-  explicit JobFileReader(const std::string& path) : path_(path) {}
+  JobFileReader(const std::string& path, const std::map<std::string, std::string>& variables)
+      : path_(path), variables_(variables) {}
 
   std::vector<NamedJob> read() const {
     const toml::table root = parse();
@@ -78,6 +81,33 @@ class JobFileReader {
     return keys;
   }
 
+  std::string value_of(const std::string& name, const toml::node& use) const {
+    if (variables_.contains(name)) return variables_.at(name);
+    if (const char* const value = secure_getenv(name.c_str())) return value;
+    if (name == "today") return today_;
+    reject(use,
+           fmt::format("${{{0}}} has no value; give --set {0}=VALUE, or set it in the environment",
+                       name));
+  }
+
+  /// `$${` stands for `${`. What a name stands for is not expanded again.
+  std::string expanded(std::string_view rest, const toml::node& use) const {
+    std::string text;
+    while (!rest.empty()) {
+      const std::string_view name =
+          rest.starts_with("${") ? rest.substr(2, rest.find('}') - 2) : "";
+      if (consume(rest, "$${")) {
+        text += "${";
+      } else if (is_variable_name(name) && consume(rest, fmt::format("${{{}}}", name))) {
+        text += value_of(std::string(name), use);
+      } else {
+        text += rest.front();
+        rest.remove_prefix(1);
+      }
+    }
+    return text;
+  }
+
   /// The value as the command line would give it.
   std::string text_of(const toml::node& value, const std::string& key, Option::Type type,
                       bool may_be_true = false) const {
@@ -86,7 +116,12 @@ class JobFileReader {
       return value.as_boolean()->get() ? "true" : "false";
     if (value.is_integer() && (type == whole || type == quantity))
       return std::to_string(value.as_integer()->get());
-    if (value.is_string() && type != boolean && type != whole) return value.as_string()->get();
+    if (value.is_string()) {
+      const std::string& written = value.as_string()->get();
+      std::string given = expanded(written, value);
+      // A number or a flag can only come from a variable by way of a string.
+      if ((type != boolean && type != whole) || given != written) return given;
+    }
     const std::map<Option::Type, std::string_view> expected = {
         {boolean, "true or false"},
         {whole, "a whole number"},
@@ -151,12 +186,16 @@ class JobFileReader {
   }
 
   const std::string& path_;
+  const std::map<std::string, std::string>& variables_;
+  /// The same for all jobs, even at midnight.
+  std::string today_ = today();
 };
 
 }  // namespace
 
-std::vector<NamedJob> read_job_file(const std::string& path) {
-  return JobFileReader(path).read();
+std::vector<NamedJob> read_job_file(const std::string& path,
+                                    const std::map<std::string, std::string>& variables) {
+  return JobFileReader(path, variables).read();
 }
 
 }  // namespace profmill::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,9 @@ struct NamedJob {
 };
 
 /// The jobs of a TOML file, whose keys are the options' names. Throws UsageError, with the line,
-/// for a wrong key, type or value.
-std::vector<NamedJob> read_job_file(const std::string& path);
+/// for a wrong key, type or value. `${NAME}` in a string comes from `variables`, or else from the
+/// environment.
+std::vector<NamedJob> read_job_file(const std::string& path,
+                                    const std::map<std::string, std::string>& variables);
 
 }  // namespace profmill::cli

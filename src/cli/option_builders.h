@@ -113,6 +113,19 @@ Option paths(Names names, std::string_view value_name, std::string_view help, Fi
                            }));
 }
 
+inline Option secret(Option option) {
+  option.may_be_secret = true;
+  return option;
+}
+
+/// A number of days.
+template <class Field>
+Option days(Names names, uint64_t least, std::string_view help, Field field) {
+  Option option = number(std::move(names), least, help, field);
+  option.value = "DAYS";
+  return option;
+}
+
 inline Option implying(std::string_view value, Option option) {
   option.implied_value = value;
   return option;

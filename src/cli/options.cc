@@ -89,6 +89,25 @@ std::vector<Option> selection_options() {
   };
 }
 
+std::vector<Option> age_options() {
+  return {
+      days({"max-age"}, 0,
+           "Leave out the inputs that are older than the newest by more, going by the date in "
+           "their paths",
+           SETTING(job.selection.max_age)),
+      days({"half-life"}, 1, "Halve an input's counts for each such span of its age",
+           SETTING(job.merging.half_life)),
+      flag({"normalize"}, "First scale the inputs of each source to equal totals",
+           SETTING(job.merging.normalize)),
+      implying(
+          "40%",
+          share(
+              {"screen"},
+              "An input is bad if under P% (40%) of its functions are in the others of its source",
+              SETTING(job.merging.screen))),
+  };
+}
+
 std::vector<Option> reading_options() {
   return {
       kind_flag({"sample"}, "Assert that the inputs are sample profiles", ProfileKind::sample),
@@ -129,15 +148,16 @@ std::vector<Option> context_options() {
 
 std::vector<Option> pass_options() {
   return {
-      words({"redact"}, "REGEX",
-            "Remove every name that matches, as stored or demangled, from all that is written",
-            SETTING(job.passes.redact_patterns)),
+      secret(
+          words({"redact"}, "REGEX",
+                "Remove every name that matches, as stored or demangled, from all that is written",
+                SETTING(job.passes.redact_patterns))),
       paths({"redact-list"}, "FILE", "The same, for each line of the file",
             SETTING(job.passes.redact_lists)),
-      words({"function"}, "REGEX", "Keep only the functions that match",
-            SETTING(job.passes.keep_patterns)),
-      words({"no-function"}, "REGEX", "Drop the functions that match; wins over --function",
-            SETTING(job.passes.drop_patterns)),
+      secret(words({"function"}, "REGEX", "Keep only the functions that match",
+                   SETTING(job.passes.keep_patterns))),
+      secret(words({"no-function"}, "REGEX", "Drop the functions that match; wins over --function",
+                   SETTING(job.passes.drop_patterns))),
       flag({"demangle"}, "Match patterns against readable C++ and Rust names",
            SETTING(job.passes.demangle)),
       custom({"filter-scope"}, text, "top|all",
@@ -204,7 +224,36 @@ std::vector<Option> resume_options() {
 }
 
 std::vector<Option> job_file_options() {
-  return {words({"job"}, "NAME", "Run only the jobs of this name", SETTING(job_names))};
+  return {
+      words({"job"}, "NAME", "Run only the jobs of this name", SETTING(job_names)),
+      secret(
+          repeatable(custom({"set"}, text, "NAME=VALUE", "What ${NAME} stands for in the job file",
+                            [](Settings& s, Value v) {
+                              auto [name, value] = parse_variable(v);
+                              s.variables[name] = std::move(value);
+                            }))),
+  };
+}
+
+/// Those that a person gives to `run` for just one night.
+std::vector<Option> one_night_options() {
+  return {
+      flag({"accept"}, "Let this result past the baseline, with a warning",
+           SETTING(job.gates.accept)),
+      repeatable(
+          custom({"report"}, file, "FILE",
+                 "Write a .json, .csv, .md or .html report, or with - print JSON; without -o, "
+                 "write no profile",
+                 [](Settings& s, Value v) { s.reports.push_back(s.resolve(parse_path(v))); })),
+      secret(words({"explain"}, "REGEX", "Say what became of the functions that match",
+                   SETTING(job.explain))),
+  };
+}
+
+std::vector<Option> trend_options() {
+  return {path({"output", "o"}, "FILE",
+               "An .html, .md, .csv or .json file (default: Markdown on standard output)",
+               SETTING(job.output))};
 }
 
 std::vector<Option> running_options() {
@@ -265,18 +314,15 @@ std::vector<Option> gate_options() {
              SETTING(job.gates.min_functions)),
       share({"min-retained"}, "Refuse it if any source keeps less of its samples",
             SETTING(job.gates.min_retained)),
-      path({"baseline"}, "FILE", "A profile to compare it with; for a batch, also a folder",
+      path({"baseline"}, "FILE",
+           "A profile to compare it with; for a batch, also a folder or archive",
            SETTING(job.gates.baseline)),
       share({"min-overlap"}, "Refuse it if it is less similar to the baseline",
             SETTING(job.gates.min_overlap)),
+      days({"baseline-expires"}, 1, "Let it pass, with a warning, once the baseline is this old",
+           SETTING(job.gates.baseline_expires)),
       flag({"allow-empty"}, "Accept a result that has no functions",
            SETTING(job.gates.allow_empty)),
-      repeatable(
-          custom({"report"}, file, "FILE",
-                 "Write a .json, .csv, .md or .html report; without -o, write no profile",
-                 [](Settings& s, Value v) { s.reports.push_back(s.resolve(parse_path(v))); })),
-      words({"explain"}, "REGEX", "Say what became of the functions that match",
-            SETTING(job.explain)),
   };
 }
 
@@ -434,6 +480,7 @@ const std::vector<OptionGroup>& option_groups() {
       {"Samples", command::recordings, recording_options()},
       {"Output", command::hotspots, hotspot_options()},
       {"Choosing files, and bad ones", command::jobs | command::recordings, selection_options()},
+      {"Inputs from many days", command::jobs, age_options()},
       {"What to check", command::check, check_options()},
       {"What to show", command::show, show_options()},
       {"What to compare", command::diff, diff_options()},
@@ -444,7 +491,9 @@ const std::vector<OptionGroup>& option_groups() {
       {"Output", command::merge, merge_output_options()},
       {"Output", command::batch, batch_output_options()},
       {"Format", command::jobs, format_options()},
-      {"Gates and reports", command::jobs, gate_options()},
+      {"Gates", command::jobs, gate_options()},
+      {"Accepting and reporting", command::jobs | command::run, one_night_options()},
+      {"Output", command::trend, trend_options()},
       {"Jobs", command::run, job_file_options()},
       {"Resuming", command::batch | command::run, resume_options()},
       {"Running", command::jobs | command::run, running_options()},

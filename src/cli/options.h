@@ -28,6 +28,7 @@ inline constexpr Commands hotspots = 1U << 7;
 inline constexpr Commands annotate_cfg = 1U << 8;
 inline constexpr Commands manual = 1U << 9;
 inline constexpr Commands check = 1U << 10;
+inline constexpr Commands trend = 1U << 11;
 inline constexpr Commands recordings = hotspots | annotate_cfg;
 inline constexpr Commands jobs = merge | batch;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;
@@ -55,6 +56,8 @@ struct Option {
   /// If not empty, the value is optional, and this stands in for it.
   std::string_view implied_value;
   bool repeatable = false;
+  /// Its value may name a function, so a job that redacts keeps it out of its reports.
+  bool may_be_secret = false;
 
   /// Applies a value, and notes it in the settings.
   void set(Settings& settings, std::string_view given) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,11 @@ struct Settings {
 
   /// The jobs of a job file to run; all, if empty.
   std::vector<std::string> job_names;
+  std::map<std::string, std::string> variables;
+
+  /// The arguments as a shell would take them; and the same without what may name a function.
+  std::string command;
+  std::string discreet_command;
 
   /// The options as they were given, in order.
   std::vector<std::pair<const Option*, std::string>> given;

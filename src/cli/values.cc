@@ -135,6 +135,19 @@ Share parse_share(std::string_view text) {
           parse_percent(fmt::format("{}{}", part, part.ends_with('%') ? "" : "%"))};
 }
 
+bool is_variable_name(std::string_view text) {
+  return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_';
+  });
+}
+
+std::pair<std::string, std::string> parse_variable(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos || !is_variable_name(text.substr(0, equals)))
+    fail<UsageError>("expected NAME=VALUE, with a NAME of letters, digits and _");
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
 Input parse_source(std::string_view text) {
   const size_t equals = text.find('=');
   if (equals == 0 || equals == std::string_view::npos) {

@@ -48,6 +48,12 @@ Sharding parse_shard(std::string_view text);
 /// `NAME=75` or `NAME=12.5%`.
 Share parse_share(std::string_view text);
 
+/// `NAME=VALUE`.
+std::pair<std::string, std::string> parse_variable(std::string_view text);
+
+/// Letters, digits and `_`, and no digit first.
+bool is_variable_name(std::string_view text);
+
 /// `NAME=[W,]PATH`.
 Input parse_source(std::string_view text);
 

@@ -19,13 +19,20 @@ Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& ori
 Accumulator::Loaded Accumulator::divide(ParsedInput parsed, const Origin& origin) const {
   std::vector<std::vector<Loaded::Place>> by_lane(lanes_.size());
   const auto lane_count = static_cast<uint32_t>(lanes_.size());
+  InputSize size;
+  std::vector<uint8_t> is_seen(parsed.lists.empty() ? 0 : result_.names->size());
   for (uint32_t list = 0; list < parsed.lists.size(); ++list) {
+    size.samples = saturating_add(size.samples, parsed.lists[list].samples());
     for (uint32_t record = 0; record < parsed.lists[list].size(); ++record) {
       const auto name = static_cast<uint32_t>(parsed.lists[list].name(record));
       by_lane[name % lane_count].push_back({list, record, name / lane_count});
+      size.functions += 1U - std::exchange(is_seen[name], 1);
     }
   }
-  return {std::move(parsed), origin, std::move(by_lane)};
+  return {.parsed = std::move(parsed),
+          .origin = origin,
+          .records_by_lane = std::move(by_lane),
+          .size = size};
 }
 
 Accumulator::Header Accumulator::header_of(const Loaded& input) {
@@ -145,7 +152,15 @@ void Accumulator::fold(Loaded& input, size_t lane) {
     }
     Account& account = slot.function->account;
     const uint64_t conflicts = account.incidents.conflicts.records;
-    const RecordView record = input[place];
+    RecordView record = input[place];
+    if (origin.scale) {
+      Record& scaled = lanes_[lane].scaled;
+      scaled.counters.assign(record.counters.begin(), record.counters.end());
+      scaled.values.assign(record.values.begin(), record.values.end());
+      scale_counts(scaled, *origin.scale, account.incidents.saturated);
+      record.counters = scaled.counters;
+      record.values = scaled.values;
+    }
     const Measure given = measure_of(record);
     const bool is_added = merger.add(*slot.function, record, given, origin.weight);
     if (input.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {

@@ -45,6 +45,7 @@ class Accumulator {
     /// In place of records, the functions of a sum; and those of them that were inexact.
     std::vector<std::vector<Function>> sum_by_lane;
     std::vector<std::vector<InexactFunction>> inexact_by_lane;
+    InputSize size;
 
     RecordView operator[](const Place& place) const {
       return parsed.lists[place.list][place.record];
@@ -63,6 +64,7 @@ class Accumulator {
   Profile finish(Warnings& warnings) &&;
 
   static std::vector<NameId> names_in(const Loaded& input);
+  static std::vector<NameId> functions_in(const Loaded& input) { return names_in(input); }
   static Header header_of(const Loaded& input);
   Loaded load_sum(const Header& header, Profile sum, const Origin& origin) const;
   static void select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted);
@@ -89,6 +91,8 @@ class Accumulator {
     /// By source, or all under 0.
     std::map<uint32_t, Functions> functions;
     RecordMerger merger;
+    /// Room for a record whose counts are scaled.
+    Record scaled;
   };
 
   /// The first input with each combination of flags, to name in a refusal.

@@ -70,6 +70,16 @@ std::vector<NameId> AnyAccumulator::names_in(const Loaded& input) {
   });
 }
 
+std::vector<NameId> AnyAccumulator::functions_in(const Loaded& input) {
+  return with_kind(kind_of(input), [&](auto index) {
+    return Kinds::At<index>::Accumulator::functions_in(std::get<index>(input));
+  });
+}
+
+InputSize AnyAccumulator::size_of(const Loaded& input) {
+  return std::visit([](const auto& of_kind) { return of_kind.size; }, input);
+}
+
 Kinds::AnyHeader AnyAccumulator::header_of(const Loaded& input) {
   return with_kind(kind_of(input), [&](auto index) -> Kinds::AnyHeader {
     return Kinds::At<index>::Accumulator::header_of(std::get<index>(input));

@@ -25,6 +25,8 @@ class AnyAccumulator {
   AnyProfile finish(Warnings& warnings);
 
   static std::vector<NameId> names_in(const Loaded& input);
+  static std::vector<NameId> functions_in(const Loaded& input);
+  static InputSize size_of(const Loaded& input);
   static Kinds::AnyHeader header_of(const Loaded& input);
   Loaded load_sum(const Kinds::AnyHeader& header, std::optional<AnyProfile> sum,
                   const Origin& origin) const;

@@ -68,7 +68,8 @@ class InputStages : public Stages {
     const StageClock::Timer timer(context_.clock, file ? "load" : "join");
     if (file) {
       const bool needs_digest = !job_.dry_run && (job_.batch || job_.sharding);
-      InputNotes& notes = output->task->notes[position] = {};
+      InputNotes& notes = output->task->notes[position];
+      notes = {.normal_total = notes.normal_total};
       try {
         io::Decoded decoded = file->open(needs_digest);
         output->collector->load(position, decoded, notes.warnings);
@@ -83,10 +84,11 @@ class InputStages : public Stages {
   bool admit(size_t number) override {
     auto& [output, position, fetched] = inputs_[number];
     if (output->has_stopped) return false;
-    const auto& [digest, error, warnings] = output->task->notes[position];
+    const auto& [digest, error, warnings, size, normal_total] = output->task->notes[position];
     Ledger& ledger = output->task->ledger;
     InputRecord& record = ledger.inputs[position];
     const std::string path = io::shown_input(record.path);
+    record.size = size;
     if (!error.empty()) {
       record.status = InputRecord::Status::invalid;
       record.error = error;

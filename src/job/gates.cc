@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "util/counts.h"
+#include "util/dates.h"
 #include "util/strings.h"
 
 namespace profmill {
@@ -60,12 +61,31 @@ std::optional<std::string> check_retention(const Ledger& ledger, const Gates& ga
   return std::nullopt;
 }
 
-std::optional<std::string> check_similarity(double similarity, const std::string& baseline,
-                                            Percent least) {
+std::optional<std::string> check_similarity(Ledger& ledger, const Gates& gates,
+                                            const GatedFiles& files) {
+  if (!ledger.baseline_similarity || !gates.min_overlap) return std::nullopt;
   // To three decimals, as it is printed, so that a figure from `diff` passes as a limit.
-  if (similarity + 0.000005 >= least.fraction()) return std::nullopt;
-  return fmt::format("the similarity to {} is {:.3f}%, less than --min-overlap {:g}%", baseline,
-                     100 * similarity, 100 * least.fraction());
+  if (*ledger.baseline_similarity + 0.000005 >= gates.min_overlap->fraction()) return std::nullopt;
+  std::string finding =
+      fmt::format("the similarity to {} is {:.3f}%, less than --min-overlap {:g}%", files.baseline,
+                  100 * *ledger.baseline_similarity, 100 * gates.min_overlap->fraction());
+
+  const uint64_t age = days_since(time_of_file(files.baseline_on_disk).value_or(current_time()));
+  const uint64_t lifetime = gates.baseline_expires.value_or(max_count);
+  if (gates.accept || age >= lifetime) {
+    ledger.warnings.push_back(
+        {.kind = Warning::Kind::baseline_waived,
+         .subject = gates.accept ? "--accept is given" : "the baseline has expired",
+         .example = std::move(finding)});
+    return std::nullopt;
+  }
+  if (const std::optional<Moment> written = time_of_file(files.output_on_disk))
+    finding += fmt::format("; the output stays as it is, and is now {} old",
+                           count_of(days_since(*written), "day"));
+  finding += ". If the change is real, run once with --accept, or ";
+  return finding + (gates.baseline_expires ? fmt::format("wait {} for --baseline-expires",
+                                                         count_of(lifetime - age, "day"))
+                                           : "set --baseline-expires DAYS");
 }
 
 }  // namespace profmill

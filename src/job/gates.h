@@ -17,7 +17,15 @@ std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gate
 /// The part of `check_figures` that also applies to the totals of a batch.
 std::optional<std::string> check_retention(const Ledger& ledger, const Gates& gates);
 
-std::optional<std::string> check_similarity(double similarity, const std::string& baseline,
-                                            Percent least);
+/// The files that the baseline gate is about. A member of an archive is as old as the archive.
+struct GatedFiles {
+  std::string baseline;
+  std::string baseline_on_disk;
+  std::string output_on_disk;
+};
+
+/// Judges the ledger's similarity. Where an option lets it pass, the ledger gets a warning.
+std::optional<std::string> check_similarity(Ledger& ledger, const Gates& gates,
+                                            const GatedFiles& files);
 
 }  // namespace profmill

@@ -4,17 +4,32 @@
 
 #include "io/archives/archive.h"
 #include "job/context.h"
+#include "job/survey.h"
 #include "util/fail.h"
 
 namespace profmill {
 namespace {
+
+/// Makes one scale of the input's weight, its normal total and its age, so that counts are rounded
+/// once.
+void weigh(Origin& origin, const PlannedInput& input, const InputNotes& notes,
+           const Merging& merging) {
+  if (!notes.normal_total && (!merging.half_life || input.age == 0)) return;
+  Factor factor;
+  factor.times(std::exchange(origin.weight, 1));
+  if (notes.normal_total && notes.size) factor.times(*notes.normal_total, notes.size->samples);
+  if (merging.half_life) factor.decayed(input.age, *merging.half_life);
+  origin.scale = factor.scale();
+}
 
 std::vector<Origin> enter_sources(const Plan& plan, OutputTask& task) {
   Origins numbering(plan);
   std::vector<Origin> origins;
   std::vector<SourceRecord>& sources = task.ledger.sources;
   for (const PlannedInput* input : task.inputs) {
-    const std::optional<uint32_t> source = origins.emplace_back(numbering.next(*input)).source;
+    const InputNotes& notes = task.notes[origins.size()];
+    weigh(origins.emplace_back(numbering.next(*input)), *input, notes, plan.job().merging);
+    const std::optional<uint32_t> source = origins.back().source;
     if (source == sources.size()) sources.push_back({.name = input->source});
     if (source) ++sources[*source].inputs.before;
   }
@@ -56,6 +71,7 @@ Merge::Merge(const JobContext& context, OutputTask& task, std::shared_ptr<NameTa
 void Merge::load(size_t input, io::Decoded& decoded, Warnings& warnings) {
   if (input == 0) sum_.codec = decoded.codec;
   Input loaded{accumulator_.load(decoded.stream, origins_[input], warnings)};
+  task_.notes[input].size = AnyAccumulator::size_of(loaded.counts);
   if (context_.job.merging.match_renamed) loaded.names = AnyAccumulator::names_in(loaded.counts);
   inputs_[input] = std::make_unique<Input>(std::move(loaded));
 }
@@ -108,6 +124,7 @@ Sum Merge::finish(Warnings& warnings) {
 
 void merge_each(const JobContext& context, std::span<OutputTask> tasks,
                 const std::function<void(Sum, OutputTask&)>& take) {
+  survey(context, tasks);
   collect_inputs(
       context, tasks,
       [&](OutputTask& task) {

@@ -81,8 +81,8 @@ class Merge : public Collector {
   Sum sum_;
 };
 
-/// Merges the inputs of all unfinished tasks on one graph, and hands over each sum as soon as it is
-/// whole. `take` finishes the task's ledger.
+/// Surveys and merges the inputs of all unfinished tasks on one graph, and hands over each sum as
+/// soon as it is whole. `take` finishes the task's ledger.
 void merge_each(const JobContext& context, std::span<OutputTask> tasks,
                 const std::function<void(Sum, OutputTask&)>& take);
 

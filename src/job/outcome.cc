@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "job/gates.h"
 #include "job/run.h"
 #include "ledger/figures.h"
+#include "ledger/peers.h"
+#include "util/dates.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -99,6 +102,9 @@ void comment_on_patterns(const JobContext& context, Outcome& outcome) {
 
 Outcome total(const Plan& plan, Results results, const JobContext* context) {
   const Job& job = plan.job();
+  for (OutputTask& task : results.tasks) {
+    if (!job.is_shard()) compare_with_peers(task.ledger, job.merging.screen.has_value());
+  }
   std::vector<InputRecord> inputs = all_inputs(plan, results.tasks);
   Outcome outcome{.stale = std::move(results.stale), .removed = std::move(results.removed)};
   Ledger& ledger = outcome.ledger;
@@ -116,6 +122,7 @@ Outcome total(const Plan& plan, Results results, const JobContext* context) {
   } else {
     ledger = std::move(results.tasks.front().ledger);
     ledger.inputs = std::move(inputs);
+    std::ranges::sort(ledger.dropped, {}, &Fate::rank);
     if (plan.outputs.front().inputs.empty() && !job.is_shard())
       ledger.stop(Status::failed, check_inputs(ledger, job.failures).value_or(""));
   }
@@ -128,11 +135,21 @@ Outcome total(const Plan& plan, Results results, const JobContext* context) {
   return outcome;
 }
 
-Outcome failed_outcome(const Job& job, std::string reason) {
+RunRecord record_of_run(const JobRequest& request, double seconds) {
+  if (source_date()) seconds = 0;
+  return {.started = current_time().time_since_epoch().count() - std::llround(seconds),
+          .seconds = seconds,
+          .version = PROFMILL_VERSION,
+          .command = request.command};
+}
+
+Outcome failed_outcome(const JobRequest& request, std::string reason) {
+  const Job& job = request.job;
   Outcome outcome{.ledger = {.status = Status::failed,
                              .error = std::move(reason),
                              .output = job.batch ? job.batch->folder : job.output.value_or("")}};
   if (job.batch) outcome.outputs.emplace();
+  outcome.run = record_of_run(request, 0);
   return outcome;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct InputNotes {
   /// Why it is a bad input.
   std::string error;
   Warnings warnings;
+  std::optional<InputSize> size;
+  /// With `--normalize`, the total that its counts are scaled to.
+  std::optional<uint64_t> normal_total;
 };
 
 /// The work on one output of a plan. It points into the plan.
@@ -28,7 +32,8 @@ struct OutputTask {
   /// These three have one item for each input, as does `ledger.inputs`.
   std::vector<const PlannedInput*> inputs;
   std::vector<InputNotes> notes;
-  /// Not 0 if the input need not be opened, because a shard has read it or it has been streamed.
+  /// Not 0 if the input need not be opened, because a shard has read it, it has been streamed, or
+  /// the survey has found it bad.
   std::vector<uint8_t> is_read_already;
 
   Ledger ledger;

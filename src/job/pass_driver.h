@@ -63,9 +63,10 @@ class PassDriver {
     const Budgets& budgets = context_.job.budgets;
     Ledger& ledger = books_.ledger();
     const Accounts accounts = accounts_of(profile_);
-    ledger.curve =
-        budget_curve(accounts, ledger,
-                     budgets.fair ? fair_order(accounts, ledger.sources) : hottest_first(accounts));
+    const Order by_merit =
+        budgets.fair ? fair_order(accounts, ledger.sources) : hottest_first(accounts);
+    ledger.curve = budget_curve(accounts, ledger, by_merit);
+    ledger.smallest_budgets = smallest_budgets(accounts, ledger, by_merit);
     if (budgets.keep) {
       spend("keep", [&](const Order& order) { return std::min(*budgets.keep, order.size()); });
     }

@@ -4,6 +4,7 @@
 #include "job/gates.h"
 #include "job/kinds.h"
 #include "job/pass_driver.h"
+#include "ledger/figures.h"
 #include "util/fail.h"
 
 namespace profmill {
@@ -11,7 +12,7 @@ namespace {
 
 /// A batch may have thousands of outputs, and keeps these lists for all of them.
 size_t dropped_functions_to_list(const Job& job) {
-  if (!job.batch) return 1000;
+  if (!job.batch) return most_dropped_listed;
   return job.batch->group_by ? 200 : 10;
 }
 
@@ -152,7 +153,10 @@ class Pipeline {
       if (!member) return std::nullopt;
       return load_profile(path, reading, names_, [&] { return member->open(false); });
     }
-    if (path != job_.gates.baseline && !io::exists(path)) {
+    // On its first run, a job has not yet written what it compares with.
+    const bool may_be_missing =
+        path != job_.gates.baseline || context_.plan.named.is_own_baseline();
+    if (may_be_missing && !io::exists(path)) {
       digest.emplace();
       return std::nullopt;
     }
@@ -179,12 +183,14 @@ class Pipeline {
     try {
       if (job_.merging.match_renamed && !job_.encoding.use_md5)
         respell(baseline, used_names(profile_));
-      return check_similarity(
-          ledger_.baseline_similarity.emplace(similarity_for_gate(baseline, profile_)), *path,
-          *job_.gates.min_overlap);
+      ledger_.baseline_similarity = similarity_for_gate(baseline, profile_);
     } catch (const Error& error) {
       fail("{}: {}", *path, error.what());
     }
+    return check_similarity(
+        ledger_, job_.gates,
+        {*path, context_.baseline_archive ? job_.gates.baseline.value_or("") : *path,
+         context_.output_archive ? planned_path(job_, "") : to_.path});
   }
 
   std::unique_ptr<PendingOutput> write() const {

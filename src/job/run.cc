@@ -4,6 +4,7 @@
 #include "job/state/parts.h"
 #include "job/state/shards.h"
 #include "job/streamed_merge.h"
+#include "job/survey.h"
 #include "util/fail.h"
 #include "util/threads.h"
 
@@ -64,10 +65,11 @@ Outcome run_job(JobSequence& jobs, size_t job, Progress& progress, const Work& w
     });
     outcome.timings = clock.times();
     jobs.add_planning_time(job, outcome);
+    outcome.run = record_of_run(plan.request, outcome.timings.front().elapsed_seconds);
   } catch (const UsageError&) {
     throw;
   } catch (...) {
-    outcome = failed_outcome(jobs.plan_of(job).job(), current_failure());
+    outcome = failed_outcome(jobs.plan_of(job).request, current_failure());
   }
   jobs.end(job, outcome);
   return outcome;
@@ -80,11 +82,13 @@ void make_outputs(const JobContext& context, Results& results) {
   if (job.dry_run) return;
 
   OutputTask& task = results.tasks.front();
-  const bool is_join = job.sharding && !job.is_shard();
-  std::optional<Sum> sum =
-      is_join ? join_parts(context, task, results.warnings) : merge(context, task);
-  if (job.is_shard()) return write_part_of_merge(context, task, std::move(sum));
-  write_merge(std::move(sum), context, task);
+  if (job.is_shard()) {
+    const std::string peers = survey_for_shard(context, task);
+    return write_part_of_merge(context, task, merge(context, task), peers);
+  }
+  if (job.sharding) return write_merge(join_parts(context, task, results.warnings), context, task);
+  survey(context, results.tasks);
+  write_merge(merge(context, task), context, task);
 }
 
 Outcome run_alone(JobRequest request, Progress& progress, const Work& work) {

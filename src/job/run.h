@@ -34,6 +34,9 @@ void run_batch(const JobContext& context, const Batch& batch, Results& results);
 Outcome total(const Plan& plan, Results results, const JobContext* context);
 
 /// The outcome of a job that failed before it had a plan.
-Outcome failed_outcome(const Job& job, std::string reason);
+Outcome failed_outcome(const JobRequest& request, std::string reason);
+
+/// For a job that ends now.
+RunRecord record_of_run(const JobRequest& request, double seconds);
 
 }  // namespace profmill

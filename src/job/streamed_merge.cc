@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "job/plan/selection.h"
+#include "job/survey.h"
 
 namespace profmill {
 
@@ -18,7 +19,8 @@ bool can_stream(const Plan& plan) {
     return std::ranges::any_of(plan.inputs, is_such, &PlannedInput::file);
   };
   return plan.request.merges_inputs && !job.batch && !job.sharding && !job.dry_run &&
-         !job.selection.latest && job.merging.shares.empty() && !job.merging.match_renamed &&
+         !job.selection.latest && !job.selection.max_age && !job.merging.half_life &&
+         !needs_survey(job) && job.merging.shares.empty() && !job.merging.match_renamed &&
          !job.reading.remapping_file && has_input(&io::FoundFile::is_archive) &&
          !has_input([](const io::FoundFile& file) { return file.is_pipe && !file.is_archive; });
 }
@@ -89,6 +91,7 @@ class StreamedMerge::Streaming : public Stages {
       io::Decoded decoded = input.contents ? io::decode_member(*std::move(input.contents))
                                            : io::FetchedInput(input.file).open(false);
       input.counts = accumulator_.load(decoded.stream, arrival.origin, arrival.notes.warnings);
+      arrival.notes.size = AnyAccumulator::size_of(*input.counts);
       arrival.header = AnyAccumulator::header_of(*input.counts);
     } catch (const Error& error) {
       arrival.notes.error = context_.redaction.discreet(error.what());

@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "job/destination.h"
 #include "job/kinds.h"
+#include "job/survey.h"
 #include "names/name_filter.h"
 #include "names/redaction.h"
 #include "profmill/run.h"
@@ -34,6 +35,8 @@ void require_enum(std::optional<Enum> value, Enum last, std::string_view option)
 void check_ranges(const Job& job) {
   const auto& [reading, passes, encoding] = std::tie(job.reading, job.passes, job.encoding);
   require_range(job.selection.latest, 1, max_count, "--latest");
+  require_range(job.merging.half_life, 1, max_count, "--half-life");
+  require_range(job.gates.baseline_expires, 1, max_count, "--baseline-expires");
   require_range(reading.discriminator_bits, 1, 32, "the number of discriminator bits");
   require_range(passes.icf_group_size, 2, max_count, "--redact-icf");
   require_range(job.budgets.keep, 1, max_count, "--keep");
@@ -46,6 +49,7 @@ void check_ranges(const Job& job) {
   for (const auto& [share, option] : {std::pair(job.budgets.keep_samples, "--keep-samples"),
                                       {job.gates.min_retained, "--min-retained"},
                                       {job.gates.min_overlap, "--min-overlap"},
+                                      {job.merging.screen, "--screen"},
                                       {job.failures.max_invalid_share, "--max-invalid"}}) {
     if (share && share->billionths > Percent::whole)
       fail<UsageError>("{} must be from 0% to 100%", option);
@@ -155,6 +159,11 @@ void check(const Job& job) {
   }
   require(job.gates.baseline.has_value() == job.gates.min_overlap.has_value(),
           "give both --baseline and --min-overlap, or neither");
+  require(job.gates.baseline || !job.gates.baseline_expires, "--baseline-expires needs --baseline");
+  require(
+      !job.batch || job.batch->group_by || (!job.merging.half_life && !needs_survey(job)),
+      "--half-life, --normalize and --screen compare the inputs of one output, so a batch needs "
+      "--group-by for them");
   if (const std::optional<Sharding>& sharding = job.sharding) {
     require(sharding->index.value_or(0) < sharding->count, "--shard I/N needs an I from 0 to N-1");
     require(!sharding->parts_folder.empty(),

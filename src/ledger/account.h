@@ -15,6 +15,7 @@
 #include <span>
 #include <vector>
 
+#include "ledger/scale.h"
 #include "profmill/ledger.h"
 #include "util/counts.h"
 #include "util/small_vector.h"
@@ -28,6 +29,8 @@ struct Origin {
   std::optional<uint32_t> source;
   uint64_t weight = 1;
   bool labels_only = false;
+  /// For a weight that is no whole number. `weight` is then 1.
+  std::optional<Scale> scale;
 };
 
 /// What went wrong while counts were added up.

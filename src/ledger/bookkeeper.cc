@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -136,11 +138,56 @@ void Bookkeeper::explain(const std::vector<Pattern>& patterns, const StandIns& s
   }
 }
 
+/// The sources take turns to name the hottest function that they have lost, the worst-off source
+/// first. By samples alone, a large source would fill the list.
+std::vector<size_t> Bookkeeper::dropped_in_turns(size_t listed) const {
+  struct Loss {
+    uint64_t samples;
+    size_t rank;
+
+    bool operator<(const Loss& other) const {
+      return std::tie(samples, other.rank) < std::tie(other.samples, rank);
+    }
+  };
+  // The last is for the functions that no source is credited with.
+  std::vector<std::vector<Loss>> losses(ledger_.sources.size() + 1);
+  for (size_t rank = 0; rank < roster_.size(); ++rank) {
+    const Member& member = roster_[rank];
+    if (member.steps_survived == ledger_.steps.size()) continue;
+    for (const Contribution& given : member.contributions)
+      losses[given.source].push_back({given.samples, rank});
+    if (member.contributions.empty()) losses.back().push_back({member.samples, rank});
+  }
+  std::vector<size_t> turns;
+  for (size_t source = 0; source < losses.size(); ++source) {
+    std::make_heap(losses[source].begin(), losses[source].end());
+    if (!losses[source].empty()) turns.push_back(source);
+  }
+  std::ranges::stable_sort(turns, {}, [&](size_t source) {
+    return source < ledger_.sources.size() ? rank_of(ledger_.sources[source].retained()) : 1;
+  });
+
+  std::vector<size_t> ranks;
+  std::unordered_set<size_t> seen;
+  while (!turns.empty()) {
+    for (const size_t source : turns) {
+      if (ranks.size() == listed) return ranks;
+      for (std::vector<Loss>& heap = losses[source]; !heap.empty();) {
+        const size_t rank = heap.front().rank;
+        std::pop_heap(heap.begin(), heap.end());
+        heap.pop_back();
+        if (!seen.insert(rank).second || has_stand_in(name_of(roster_[rank]))) continue;
+        ranks.push_back(rank);
+        break;
+      }
+    }
+    std::erase_if(turns, [&](size_t source) { return losses[source].empty(); });
+  }
+  return ranks;
+}
+
 void Bookkeeper::close(size_t listed) {
-  for (size_t rank = 0; rank < roster_.size() && ledger_.dropped.size() < listed; ++rank) {
-    if (roster_[rank].steps_survived == ledger_.steps.size() ||
-        has_stand_in(name_of(roster_[rank])))
-      continue;
+  for (const size_t rank : dropped_in_turns(listed)) {
     // With thousands of sources, the largest few say enough.
     constexpr size_t most_sources = 5;
     std::vector<SourceSamples>& sources = ledger_.dropped.emplace_back(fate_of(rank)).sources;

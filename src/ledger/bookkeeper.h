@@ -32,8 +32,8 @@ class Bookkeeper {
   /// Enters the fates of the functions that match a pattern, redacted or not. Call after all steps.
   void explain(const std::vector<Pattern>& patterns, const StandIns& stand_ins);
 
-  /// Enters the `listed` hottest dropped functions that are not redacted, and one warning for each
-  /// kind of incident. Call once, last.
+  /// Enters up to `listed` dropped functions that are not redacted, and one warning for each kind
+  /// of incident. Call once, last.
   void close(size_t listed);
 
   Ledger& ledger() { return ledger_; }
@@ -48,6 +48,7 @@ class Bookkeeper {
   };
 
   void enter_figures(const Accounts& accounts);
+  std::vector<size_t> dropped_in_turns(size_t listed) const;
   std::string name_of(const Member& member) const;
   Fate fate_of(size_t rank) const;
   std::string example(uint32_t rank) const;

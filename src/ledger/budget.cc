@@ -163,6 +163,36 @@ std::vector<CurvePoint> budget_curve(const Accounts& accounts, const Ledger& led
   return curve;
 }
 
+std::vector<SmallestBudget> smallest_budgets(const Accounts& accounts, const Ledger& ledger,
+                                             const Order& order) {
+  std::vector<SmallestBudget> budgets;
+  if (ledger.samples.before == 0) return budgets;
+  for (const unsigned percent : {90U, 95U, 99U}) {
+    SmallestBudget& budget = budgets.emplace_back(SmallestBudget{percent});
+    Retention retention(ledger.sources);
+    // As in `SourceRecord::retained`, an input that could not be used counts as lost.
+    const auto is_short = [&](size_t source) {
+      const Change samples = retention.of(source);
+      const Change& inputs = ledger.sources[source].inputs;
+      if (samples.before == 0) return inputs.after < inputs.before;
+      return samples.exact_after() * inputs.after * 100 <
+             samples.exact_before() * inputs.before * percent;
+    };
+    size_t first_short = 0;
+    for (size_t taken = 0;
+         taken < order.size() && !(budget.for_all_samples && budget.for_every_source);) {
+      retention.take(*accounts[order[taken++]]);
+      if (!budget.for_all_samples &&
+          retention.samples() * 100 >= ledger.samples.exact_before() * percent)
+        budget.for_all_samples = taken;
+      while (first_short < ledger.sources.size() && !is_short(first_short)) ++first_short;
+      if (!budget.for_every_source && first_short == ledger.sources.size())
+        budget.for_every_source = taken;
+    }
+  }
+  return budgets;
+}
+
 size_t most_that_fit(std::span<const uint64_t> estimates, uint64_t limit,
                      const std::function<uint64_t(size_t)>& size_of) {
   struct Probe {

@@ -37,6 +37,10 @@ Order spend_budget(const Accounts& accounts, const std::vector<SourceRecord>& so
 std::vector<CurvePoint> budget_curve(const Accounts& accounts, const Ledger& ledger,
                                      const Order& order);
 
+/// The exact places where that curve passes 90%, 95% and 99%.
+std::vector<SmallestBudget> smallest_budgets(const Accounts& accounts, const Ledger& ledger,
+                                             const Order& order);
+
 /// The largest n for which the first n items fit, so that n + 1 do not; 0 if none does.
 ///
 /// `size_of(n)` encodes them, which is slow. `estimates[i]` is roughly proportional to the size of

@@ -1,6 +1,7 @@
 // Arithmetic on the figures of ledgers, steps and sources.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,18 @@ void record_step(Ledger& ledger, std::string_view name, const Action& change) {
   });
   ledger.steps.push_back(std::move(step));
 }
+
+/// For ranking sources or outputs. One without a figure comes first, since nothing shows it to be
+/// well.
+inline double rank_of(double retained) {
+  return std::isnan(retained) ? -1 : retained;
+}
+
+/// The outputs that are not done, and then the others by what they keep, the least first.
+std::vector<const Ledger*> worst_first(const std::vector<Ledger>& outputs);
+
+/// How many dropped functions a report lists at most.
+inline constexpr size_t most_dropped_listed = 1000;
 
 /// The first step, if merging had conflicts.
 inline constexpr std::string_view conflicts_step = "conflicts";

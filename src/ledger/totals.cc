@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <tuple>
 
 #include "ledger/figures.h"
 #include "util/counts.h"
@@ -123,22 +124,50 @@ std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs, const Led
   return sum;
 }
 
-/// The `most` hottest of the fates in each output's `list`.
-std::vector<Fate> join_fates(const std::vector<Ledger>& outputs, std::vector<Fate> Ledger::* list,
-                             size_t most) {
-  std::vector<std::pair<const Fate*, const Ledger*>> all;
+std::vector<SmallestBudget> largest_budgets(const std::vector<Ledger>& outputs) {
+  const auto raise = [](std::optional<uint64_t>& largest, std::optional<uint64_t> budget) {
+    largest = largest && budget ? std::max(largest, budget) : std::nullopt;
+  };
+  std::vector<SmallestBudget> largest;
   for (const Ledger& output : outputs) {
-    for (const Fate& fate : output.*list) all.emplace_back(&fate, &output);
+    if (largest.empty()) largest = output.smallest_budgets;
+    for (size_t i = 0; i < output.smallest_budgets.size(); ++i) {
+      raise(largest[i].for_all_samples, output.smallest_budgets[i].for_all_samples);
+      raise(largest[i].for_every_source, output.smallest_budgets[i].for_every_source);
+    }
   }
-  std::ranges::stable_sort(all, std::greater(),
-                           [](const auto& item) { return item.first->samples; });
+  return largest;
+}
+
+/// Up to `most` of the fates in each output's `list`, hottest first. The outputs take turns to give
+/// one, so that a large output cannot crowd out the others.
+std::vector<Fate> join_fates(std::vector<const Ledger*> outputs, std::vector<Fate> Ledger::* list,
+                             size_t most) {
   std::vector<Fate> fates;
-  for (const auto& [fate, output] : std::span(all).first(std::min(most, all.size())))
-    fates.emplace_back(*fate).output = output->output;
+  for (size_t turn = 0; !outputs.empty() && fates.size() < most; ++turn) {
+    std::erase_if(outputs, [&](const Ledger* output) { return (output->*list).size() == turn; });
+    for (const Ledger* output :
+         std::span(outputs).first(std::min(outputs.size(), most - fates.size())))
+      fates.emplace_back((output->*list)[turn]).output = output->output;
+  }
+  std::ranges::sort(fates, [](const Fate& a, const Fate& b) {
+    return std::tie(b.samples, a.output, a.rank) < std::tie(a.samples, b.output, b.rank);
+  });
   return fates;
 }
 
 }  // namespace
+
+std::vector<const Ledger*> worst_first(const std::vector<Ledger>& outputs) {
+  std::vector<std::tuple<bool, double, const Ledger*>> ranks;
+  ranks.reserve(outputs.size());
+  for (const Ledger& output : outputs)
+    ranks.emplace_back(output.status == Ledger::Status::done, rank_of(output.retained()), &output);
+  std::ranges::sort(ranks);
+  std::vector<const Ledger*> ranked(ranks.size());
+  std::ranges::transform(ranks, ranked.begin(), [](const auto& rank) { return std::get<2>(rank); });
+  return ranked;
+}
 
 void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
   const SourceIndex index(outputs, totals);
@@ -164,8 +193,10 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
   }
   drop_unwritten(outputs, index, totals);
   totals.curve = add_curves(outputs, totals);
-  totals.dropped = join_fates(outputs, &Ledger::dropped, 1000);
-  totals.explained = join_fates(outputs, &Ledger::explained, max_count);
+  totals.smallest_budgets = largest_budgets(outputs);
+  const std::vector<const Ledger*> ranked = worst_first(outputs);
+  totals.dropped = join_fates(ranked, &Ledger::dropped, most_dropped_listed);
+  totals.explained = join_fates(ranked, &Ledger::explained, max_count);
 }
 
 }  // namespace profmill

@@ -84,7 +84,7 @@ constexpr auto wordings = std::to_array<Wording>({
      "removed {0} known only by a hash, which the patterns of the redaction cannot be applied to",
      {"target"}},
     {no_baseline, "no-baseline",
-     "the baseline folder has no such file, so the output is not compared"},
+     "there is no baseline for the output yet, so it is not compared"},
 
     {format_loss, "format-loss",
      "{2}"},
@@ -114,6 +114,13 @@ constexpr auto wordings = std::to_array<Wording>({
      "no compilation has the name of a sampled method, so nothing is annotated"},
     {no_instruction_set, "no-instruction-set",
      "the instruction set is not stated, so it is not checked against the recordings"},
+
+    {too_few_to_screen, "too-few-to-screen",
+     "--screen needs three inputs of a source, so it lets {0} pass unchecked", {"input"}},
+    {thin_input, "thin-input",
+     "it is thin: it has under an eighth of the functions or samples of the inputs beside it"},
+    {baseline_waived, "baseline-waived",
+     "{3}; the result is written all the same, because {2}"},
 });
 // clang-format on
 

@@ -89,6 +89,9 @@ concept IsAccumulator = std::constructible_from<Accumulator, const AccumulatorSe
                           { std::move(accumulator).finish(warnings) } -> std::same_as<Profile>;
                           // The input's names, in no order and perhaps repeated.
                           { Accumulator::names_in(input) } -> std::same_as<std::vector<NameId>>;
+                          // The same for just its top-level functions.
+                          { Accumulator::functions_in(input) } -> std::same_as<std::vector<NameId>>;
+                          { input.size } -> std::convertible_to<InputSize>;
 
                           // For a join. A header is all that `admit` looks at. `load_sum` makes an
                           // input that is admitted as the one with that header was, and that adds a

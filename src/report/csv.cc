@@ -20,9 +20,9 @@ std::string cell_of(double share) {
 }
 
 std::string line_of(const Row& row) {
-  constexpr std::array records = {"total",   "source",  "step",    "step-source",
-                                  "figure",  "warning", "input",   "stale",
-                                  "removed", "pattern", "dropped", "explained"};
+  constexpr std::array records = {"total",   "source",    "step",  "step-source", "figure",
+                                  "warning", "input",     "stale", "removed",     "pattern",
+                                  "dropped", "explained", "run"};
   const Figures& figures = row.figures;
   return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n",
                      records.at(static_cast<size_t>(row.type)), csv_text(row.output),

@@ -1,9 +1,12 @@
 // A share that is NaN is written as null.
 
+#include <cmath>
+
 #include "names/demangle.h"
 #include "profmill/report.h"
 #include "report/walk.h"
 #include "text/json_values.h"
+#include "util/dates.h"
 #include "util/strings.h"
 
 namespace profmill::report {
@@ -19,7 +22,10 @@ Json json_of(const InputRecord& input) {
   Json json = {{"path", as_utf8(input.path)},
                {"source", as_utf8(input.source)},
                {"weight", input.weight},
-               {"status", name_of(input.status)}};
+               {"status", name_of(input.status)},
+               {"functions", input.size ? Json(input.size->functions) : Json()},
+               {"samples", input.size ? Json(input.size->samples) : Json()}};
+  if (input.is_thin) json["thin"] = true;
   if (!input.error.empty())
     json[input.status == InputRecord::Status::invalid ? "error" : "reason"] = as_utf8(input.error);
   return json;
@@ -62,6 +68,20 @@ Json json_of(const CurvePoint& point) {
   return {{"functions", point.functions},
           {"samples", point.samples},
           {"worst_retained", point.worst_retained}};
+}
+
+Json json_of(const SmallestBudget& budget) {
+  const auto or_null = [](std::optional<uint64_t> count) { return count ? Json(*count) : Json(); };
+  return {{"percent", budget.percent},
+          {"for_all_samples", or_null(budget.for_all_samples)},
+          {"for_every_source", or_null(budget.for_every_source)}};
+}
+
+Json json_of(const RunRecord& run) {
+  return {{"started", moment_text(Moment(std::chrono::seconds(run.started)))},
+          {"seconds", std::round(run.seconds * 1000) / 1000},
+          {"version", run.version},
+          {"command", as_utf8(run.command)}};
 }
 
 Json json_of(const Warning& warning) {
@@ -122,6 +142,8 @@ Json report_of(const Ledger& ledger) {
   }
   if (ledger.redacted) json["redacted"] = {{"names", ledger.redacted->names}};
   if (ledger.budget) json["budget"] = *ledger.budget;
+  if (ledger.status != Ledger::Status::failed)
+    json["smallest_budgets"] = json_of(ledger.smallest_budgets);
   json["conflicts"] = {{"records", ledger.conflicts.records},
                        {"samples", ledger.conflicts.samples}};
   json["saturated_functions"] = ledger.saturated_functions;
@@ -134,6 +156,7 @@ Json report_of(const Ledger& ledger) {
 std::string to_json(const Outcome& outcome) {
   const Ledger& ledger = outcome.ledger;
   Json json = report_of(ledger);
+  json["run"] = json_of(outcome.run);
   json["dropped"] = json_of(ledger.dropped);
   if (!ledger.explained.empty()) json["explained"] = json_of(ledger.explained);
   json["curve"] =

@@ -10,10 +10,12 @@
 namespace profmill::report {
 namespace {
 
-std::string markdown_of(const Table& table) {
+std::string table_markdown(const Table& table) {
   // Markdown is read in reviews and mail, and cannot be searched or paged there.
   const size_t longest = table.id == "dropped" ? 25 : 1000;
-  std::string text = fmt::format("\n## {}\n\n|", table.title);
+  std::string text = fmt::format("\n## {}\n\n", markdown_text(table.title));
+  if (!table.note.empty()) text += markdown_text(table.note) + "\n\n";
+  text += "|";
   for (const std::string& column : table.columns) text += fmt::format(" {} |", column);
   text += "\n|";
   for (size_t column = 0; column < table.columns.size(); ++column)
@@ -30,16 +32,25 @@ std::string markdown_of(const Table& table) {
 
 }  // namespace
 
-std::string to_markdown(const Outcome& outcome) {
-  const Ledger& ledger = outcome.ledger;
-  const Document document = document_of(outcome);
-  std::string text = fmt::format("# {}\n\n", markdown_text(document.title));
-  if (!document.verdict.empty())
-    text += fmt::format("**The job {}:** {}\n\n", document.verdict, markdown_text(ledger.error));
+std::string markdown_of(const Document& document) {
+  const Verdict& verdict = document.verdict;
+  std::string text = fmt::format("# {}\n\n**{}:** {}\n\n", markdown_text(document.title),
+                                 verdict.summary, markdown_text(verdict.detail));
+  for (const std::string& point : verdict.points)
+    text += fmt::format("- {}\n", markdown_text(point));
+  text += (verdict.points.empty() ? "" : "\n") + markdown_text(document.origin);
+  if (!document.command.empty()) text += " The command was: " + markdown_text(document.command);
+  text += "\n\n";
   for (const Headline& line : document.headlines)
     text += fmt::format("- {}: **{}** ({})\n", line.label, line.value, markdown_text(line.detail));
-  for (const Table& table : document.tables) text += markdown_of(table);
+  for (const Table& table : document.tables) {
+    if (table.id != "curve") text += table_markdown(table);
+  }
   return text;
+}
+
+std::string to_markdown(const Outcome& outcome) {
+  return markdown_of(document_of(outcome));
 }
 
 }  // namespace profmill::report

@@ -38,6 +38,20 @@ std::string source_table(std::vector<Row> sources, const Figures& total) {
   return align(rows);
 }
 
+std::string worst_outputs(const std::vector<Ledger>& outputs) {
+  constexpr size_t longest = 5;
+  std::vector<TextRow> rows = {{"worst outputs", "functions kept", "samples kept"}};
+  const std::vector<const Ledger*> ranked = worst_first(outputs);
+  for (const Ledger* output : ranked | std::views::take(longest)) {
+    const bool is_done = output->status == Ledger::Status::done;
+    if (is_done && output->functions.after == output->functions.before && !(output->retained() < 1))
+      break;
+    rows.push_back({printable(output->output), kept(output->functions), percent(output->retained()),
+                    is_done ? "" : fmt::format("({})", name_of(output->status))});
+  }
+  return rows.size() > 1 ? align(rows) : "";
+}
+
 std::string output_listing(const Ledger& output) {
   std::string text = output.output.empty() ? "(no profile)" : printable(output.output);
   if (output.up_to_date) text += " (up to date)";
@@ -84,7 +98,9 @@ std::string retention_summary(const Outcome& outcome) {
     if (row.headline != nullptr && !row.headline->sentence.empty())
       sentences += row.headline->sentence + "\n";
   });
-  if (!ledger.steps.empty() || sources.size() > 1) text += source_table(std::move(sources), total);
+  if (sources.size() > 1 || (!ledger.steps.empty() && !outcome.outputs))
+    text += source_table(std::move(sources), total);
+  if (outcome.outputs) text += worst_outputs(*outcome.outputs);
   return text + sentences;
 }
 

@@ -9,6 +9,7 @@
 #include "names/demangle.h"
 #include "names/redaction.h"
 #include "text/table.h"
+#include "util/dates.h"
 #include "util/strings.h"
 
 namespace profmill::report {
@@ -67,6 +68,18 @@ void add_fairness(const Ledger& ledger, std::vector<Headline>& lines) {
                     {"shared_functions.after", real(ledger.shared_functions.after)}}});
 }
 
+/// "2 bad, 462 left out (each: it is not among the --latest)".
+std::string unread_inputs(const Ledger& ledger) {
+  std::string text = with_commas(ledger.count(InputRecord::Status::invalid)) + " bad";
+  const std::map<std::string_view, Skipped> skipped = skipped_by_reason(ledger);
+  if (skipped.empty()) return text;
+  text += fmt::format(", {} left out", with_commas(ledger.count(InputRecord::Status::skipped)));
+  const auto commonest =
+      std::ranges::max_element(skipped, {}, [](const auto& one) { return one.second.count; });
+  return fmt::format("{} ({}: {})", text, skipped.size() == 1 ? "each" : "the commonest reason",
+                     commonest->first);
+}
+
 std::vector<Headline> headlines_of(const Ledger& ledger) {
   using Status = InputRecord::Status;
   std::vector<Headline> lines = {{"Samples kept", percent(ledger.retained()),
@@ -74,12 +87,12 @@ std::vector<Headline> headlines_of(const Ledger& ledger) {
                                  {"Functions kept", with_commas(ledger.functions.after),
                                   "of " + with_commas(ledger.functions.before)}};
   add_fairness(ledger, lines);
-  lines.push_back({"Inputs read", with_commas(ledger.count(Status::ok)),
-                   fmt::format("{} failed, {} skipped", with_commas(ledger.count(Status::invalid)),
-                               with_commas(ledger.count(Status::skipped)))});
+  lines.push_back({"Inputs read", with_commas(ledger.count(Status::ok)), unread_inputs(ledger)});
   if (const std::optional<uint64_t> budget = ledger.budget)
-    lines.push_back(
-        {"Budget", with_commas(*budget), "functions in an output", {{"budget", real(*budget)}}});
+    lines.push_back({function_budget(ledger) ? "Budget" : "",
+                     with_commas(*budget),
+                     "functions in an output",
+                     {{"budget", real(*budget)}}});
   if (const std::optional<Renamed>& renamed = ledger.renamed) {
     const std::string last =
         renamed->last_input.empty()
@@ -177,8 +190,16 @@ void walk(const Outcome& outcome, const VisitRow& visit) {
   walk_ledger(ledger, false);
   for (size_t i = 0; outcome.outputs && i < outcome.outputs->size(); ++i)
     walk_ledger((*outcome.outputs)[i], true);
-  for (const InputRecord& one : ledger.inputs)
-    visit({input, of_job.output, one.path, one.source, name_of(one.status), {}, one.error});
+  for (const InputRecord& one : ledger.inputs) {
+    Row row{input, of_job.output, one.path, one.source, name_of(one.status), {}, one.error};
+    if (one.is_thin) row.detail = "thin";
+    if (const std::optional<InputSize> size = one.size) {
+      const bool is_used = one.status == InputRecord::Status::ok;
+      row.figures = {Change{size->functions, is_used ? size->functions : 0},
+                     Change{size->samples, is_used ? size->samples : 0}};
+    }
+    visit(row);
+  }
   for (const std::string& path : outcome.stale) visit({stale, path});
   for (const std::string& path : outcome.removed) visit({removed, path});
   for (uint32_t i = 0; ledger.redacted && i < outcome.patterns.size(); ++i) {
@@ -189,15 +210,41 @@ void walk(const Outcome& outcome, const VisitRow& visit) {
   }
   walk_fates(dropped, ledger.dropped, of_job, ledger, visit);
   walk_fates(explained, ledger.explained, of_job, ledger, visit);
+  const RunRecord& record = outcome.run;
+  for (const auto& [key, value] :
+       {std::pair("started", moment_text(Moment(std::chrono::seconds(record.started)))),
+        {"seconds", fmt::format("{:.3f}", record.seconds)},
+        {"version", record.version},
+        {"command", record.command}})
+    visit({.type = run, .name = key, .detail = value});
+}
+
+std::optional<uint64_t> function_budget(const Ledger& ledger) {
+  const auto has_cut = [&](std::string_view name) {
+    const auto found = std::ranges::find(ledger.steps, name, &Step::name);
+    return found != ledger.steps.end() && found->functions.after < found->functions.before;
+  };
+  return has_cut("keep") && !has_cut("keep-samples") && !has_cut("output-size-limit")
+             ? ledger.budget
+             : std::nullopt;
+}
+
+std::map<std::string_view, Skipped> skipped_by_reason(const Ledger& ledger) {
+  std::map<std::string_view, Skipped> by_reason;
+  for (const InputRecord& one : ledger.inputs) {
+    if (one.status != InputRecord::Status::skipped) continue;
+    std::string_view reason = one.error;
+    if (reason.empty()) reason = "its output had failed already";
+    // This reason names a file, which differs each time.
+    if (reason.starts_with("a link ")) reason = "it is a link to a file that is read anyway";
+    ++by_reason.try_emplace(reason, Skipped{0, one.path}).first->second.count;
+  }
+  return by_reason;
 }
 
 std::string kept(const std::optional<Change>& change) {
   return change ? fmt::format("{} of {}", with_commas(change->after), with_commas(change->before))
                 : "";
-}
-
-double rank_of(double retained) {
-  return std::isnan(retained) ? -1 : retained;
 }
 
 std::string shown_name(const Fate& fate) {

@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "ledger/figures.h"
 #include "profmill/ledger.h"
 
 namespace profmill::report {
@@ -27,6 +29,7 @@ struct Figures {
 
 /// A figure of a whole ledger, for the top of a report.
 struct Headline {
+  /// Empty if its numbers are only for a spreadsheet.
   std::string_view label;
   std::string value;
   std::string detail;
@@ -50,7 +53,8 @@ struct Row {
     removed,
     pattern,
     dropped,
-    explained
+    explained,
+    run
   };
 
   Type type{};
@@ -73,15 +77,22 @@ using VisitRow = std::function<void(const Row&)>;
 /// first, the worst-off of them at the top.
 void walk(const Ledger& ledger, const VisitRow& visit);
 
-/// Those of the job and of each output, and then the inputs, files, patterns and functions.
+/// Those of the job and of each output, and then the inputs, files, patterns, functions and run.
 void walk(const Outcome& outcome, const VisitRow& visit);
+
+/// How many functions `--keep` has cut the result to; none if another budget decided, or none did.
+std::optional<uint64_t> function_budget(const Ledger& ledger);
+
+struct Skipped {
+  uint64_t count = 0;
+  std::string_view first_path;
+};
+
+/// The inputs that were not read, by the reason.
+std::map<std::string_view, Skipped> skipped_by_reason(const Ledger& ledger);
 
 /// "20 of 30", or nothing.
 std::string kept(const std::optional<Change>& change);
-
-/// For ranking sources or outputs. One without a figure comes first, since nothing shows it to be
-/// well.
-double rank_of(double retained);
 
 /// The function's name, unless it is redacted and came from a shard.
 std::string shown_name(const Fate& fate);

@@ -1,5 +1,6 @@
 #include "sample/accumulator.h"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
@@ -28,19 +29,29 @@ Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& ori
   if (setup_.watches_order && (profile.properties.probes || !profile.gcov.modules.empty() ||
                                has_entries(profile, EntryKind::attributes)))
     order_may_matter_ = true;
-  if (origin.weight != 1) {
+  InputSize size{.functions = profile.functions.size()};
+  for (const Function& function : profile.functions)
+    size.samples = saturating_add(size.samples, function.samples());
+  if (origin.weight != 1 || origin.scale) {
+    const Scale scale = origin.scale.value_or(Scale{origin.weight});
     for_each_item(profile.functions, [&](Function& function) {
-      scale_counts(function, [&](uint64_t count, bool& saturated) {
-        return saturating_multiply(count, origin.weight, saturated);
-      });
+      scale_counts(function, scale);
+      function.account.measure = measure_of(function.tree);
     });
   }
   for (Function& function : profile.functions) {
-    function.account.open(
-        origin, {.samples = function.samples(),
-                 .calls = saturate(Uint128{function.account.measure.calls} * origin.weight)});
+    function.account.open(origin,
+                          {.samples = function.samples(), .calls = function.account.measure.calls});
   }
-  return divide(std::move(profile), origin);
+  Loaded input = divide(std::move(profile), origin);
+  input.size = size;
+  return input;
+}
+
+std::vector<NameId> Accumulator::functions_in(const Loaded& input) {
+  std::vector<NameId> names(input.profile.functions.size());
+  std::ranges::transform(input.profile.functions, names.begin(), &Function::name);
+  return names;
 }
 
 Accumulator::Loaded Accumulator::load_sum(const Header& header, Profile sum,

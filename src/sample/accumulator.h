@@ -32,6 +32,7 @@ class Accumulator {
     bool has_functions = false;
     /// Only for a sum: per lane, the functions that were inexact.
     std::vector<std::vector<InexactFunction>> inexact_by_lane;
+    InputSize size;
   };
 
   explicit Accumulator(const AccumulatorSetup& setup);
@@ -43,6 +44,7 @@ class Accumulator {
   Profile finish(Warnings& warnings) &&;
 
   static std::vector<NameId> names_in(const Loaded& input) { return distinct_names(input.profile); }
+  static std::vector<NameId> functions_in(const Loaded& input);
   static Header header_of(const Loaded& input);
   Loaded load_sum(const Header& header, Profile sum, const Origin& origin) const;
   static void select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted);

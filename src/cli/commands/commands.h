@@ -31,6 +31,7 @@ std::span<const Command> commands();
 Exit merge_command(Settings& settings);
 Exit batch_command(Settings& settings);
 Exit run_command(Settings& settings);
+Exit trend_command(Settings& settings);
 Exit check_command(Settings& settings);
 Exit diff_command(Settings& settings);
 Exit hotspots_command(Settings& settings);
@@ -46,6 +47,8 @@ Exit guarded(const std::function<Exit()>& work);
 /// The job with all its inputs, those of list files too. If a list cannot be read, the request has
 /// that as its failure.
 JobRequest request_of(const Settings& settings);
+
+bool redacts(const Job& job);
 
 /// Prints a job's warnings and error, and its timings if they were asked for.
 Exit conclude(const Outcome& outcome, const Settings& settings);

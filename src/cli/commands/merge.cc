@@ -39,6 +39,11 @@ void renumber_recency(Job& job) {
 
 }  // namespace
 
+bool redacts(const Job& job) {
+  const Passes& passes = job.passes;
+  return passes.drop_everywhere || !passes.redact_patterns.empty() || !passes.redact_lists.empty();
+}
+
 /// The inputs come in llvm-profdata's order, and then the labelled ones.
 JobRequest request_of(const Settings& settings) {
   JobRequest request{.job = settings.job, .lists = settings.input_lists};
@@ -70,6 +75,9 @@ JobRequest request_of(const Settings& settings) {
   }
   if (!job.batch && !job.output && settings.reports.empty() && job.explain.empty())
     job.output = io::standard_stream;
+  if (job.output == io::standard_stream && std::ranges::count(request.reports, *job.output) > 0)
+    fail<UsageError>("the profile and the report cannot both go to standard output");
+  request.command = redacts(job) ? settings.discreet_command : settings.command;
   if (job.sharding)
     job.sharding->parts_folder = settings.parts_folder.value_or(default_parts_folder(settings));
   return request;

@@ -8,19 +8,19 @@
 namespace profmill::cli {
 
 Form form_of(const std::string& path) {
-  if (path.ends_with(".json")) return report::to_json;
+  if (path.ends_with(".json") || path == io::standard_stream) return report::to_json;
   if (path.ends_with(".csv")) return report::to_csv;
   if (path.ends_with(".md")) return report::to_markdown;
   if (path.ends_with(".html")) return report::to_html;
-  fail<UsageError>("--report: {} must end in .json, .csv, .md or .html", path);
+  fail<UsageError>("--report: {} must end in .json, .csv, .md or .html, or be -", path);
 }
 
 ReportFiles::Report::Report(const std::string& path, const Outcome& out_of_memory)
     : form(form_of(path)), file(path), if_out_of_memory(form(out_of_memory)) {}
 
-ReportFiles::ReportFiles(const Job& job, const std::vector<std::string>& paths)
-    : failure_(failed_outcome(job, "out of memory")) {
-  for (const std::string& path : paths) open_.emplace_back(path, failure_);
+ReportFiles::ReportFiles(const JobRequest& request)
+    : failure_(failed_outcome(request, "out of memory")) {
+  for (const std::string& path : request.reports) open_.emplace_back(path, failure_);
   set_last_words([this](const char* cause) { write_failure(cause); });
 }
 

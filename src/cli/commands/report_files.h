@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/output_file.h"
-#include "profmill/job.h"
+#include "job/plan/plan.h"
 #include "profmill/ledger.h"
 #include "profmill/report.h"
 
@@ -21,7 +21,7 @@ Form form_of(const std::string& path);
 /// are written for a job that failed.
 class ReportFiles {
  public:
-  ReportFiles(const Job& job, const std::vector<std::string>& paths);
+  explicit ReportFiles(const JobRequest& request);
   ReportFiles(const ReportFiles&) = delete;
   ReportFiles& operator=(const ReportFiles&) = delete;
   ~ReportFiles();

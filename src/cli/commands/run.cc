@@ -43,13 +43,16 @@ JobRequest request_in_file(const NamedJob& job, bool is_selected) try {
 Exit run_command(Settings& settings) {
   if (settings.operands.size() != 1) fail<UsageError>("run takes one job file");
   const std::string& path = settings.operands.front();
-  std::vector<NamedJob> jobs = read_job_file(path);
+  std::vector<NamedJob> jobs = read_job_file(path, settings.variables);
   const std::vector<std::string>& names = settings.job_names;
   for (const std::string& name : names) {
     if (std::ranges::count(jobs, name, &NamedJob::name) == 0)
       fail<UsageError>("--job: the file has no job {}", quote(name));
   }
 
+  // A value that one job redacts by must not show in another's report.
+  const bool is_discreet =
+      std::ranges::any_of(jobs, [](const NamedJob& job) { return redacts(job.settings.job); });
   std::vector<JobRequest> requests;
   std::vector<Settings> of_jobs;
   for (NamedJob& job : jobs) {
@@ -57,6 +60,7 @@ Exit run_command(Settings& settings) {
     JobRequest& request = requests.emplace_back(
         request_in_file(job, names.empty() || std::ranges::count(names, job.name) > 0));
     request.lists.push_back(path);
+    request.command = is_discreet ? settings.discreet_command : settings.command;
     of_jobs.push_back(std::move(job.settings));
     if (jobs.size() == 1) break;
     request.name = job.name;

@@ -116,7 +116,7 @@ class JobRunner {
     for (const std::string& path : request.reports) {
       if (new_folders_ == NewFolders::as_needed) io::create_parent_folders(path);
     }
-    reports_.emplace(request.job, request.reports);
+    reports_.emplace(request);
   }
 
   Exit run_job(size_t job) {
@@ -130,8 +130,8 @@ class JobRunner {
         std::ranges::find_if(plan.waits_for, [&](size_t other) { return failed_.contains(other); });
     if (earlier != plan.waits_for.end()) {
       Outcome outcome = failed_outcome(
-          plan.job(), fmt::format("job {} is not run, because it reads what job {} did not write",
-                                  name_of(job), name_of(*earlier)));
+          plan.request, fmt::format("job {} is not run, because it reads what job {} did not write",
+                                    name_of(job), name_of(*earlier)));
       outcome.ledger.status = Ledger::Status::refused;
       if (reports_) reports_->write(outcome);
       return conclude(outcome, settings_[job]);

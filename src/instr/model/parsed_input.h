@@ -44,7 +44,15 @@ class RecordList {
     const Ends before = ends_.back();
     const size_t counter_count = counters.size() - before.counters;
     uint64_t any_count = 0;
-    for (size_t i = before.counters; i < counters.size(); ++i) any_count |= counters[i];
+    uint64_t sum = 0;
+    for (size_t i = before.counters; i < counters.size(); ++i) {
+      any_count |= counters[i];
+      sum += counters[i];
+    }
+    // Only counts as large as these can make the sum wrap, or mark a pseudo record.
+    if (Uint128{any_count} * counter_count > max_counter) [[unlikely]]
+      sum = measure_of(RecordView{.counters = {&counters[before.counters], counter_count}}).samples;
+    samples_ = saturating_add(samples_, sum);
     Head& head = heads_.emplace_back(Head{name, 0, {hash, 0, std::exchange(site_counts, {})}});
     if (any_count == 0 && bitmaps.size() == before.bitmaps && values.size() == before.values &&
         counter_count + site_sizes.size() - before.sites <= longest_idle) {
@@ -58,6 +66,7 @@ class RecordList {
   }
 
   size_t size() const { return heads_.size(); }
+  uint64_t samples() const { return samples_; }
   NameId name(size_t i) const { return heads_[i].name; }
   const Outline& outline(size_t i) const { return heads_[i].outline; }
 
@@ -103,6 +112,7 @@ class RecordList {
     return std::span(all).first(count);
   }
 
+  uint64_t samples_ = 0;
   std::vector<Head> heads_;
   /// After one that stands for the start of the arrays.
   std::vector<Ends> ends_ = std::vector<Ends>(1);

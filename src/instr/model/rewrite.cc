@@ -98,14 +98,16 @@ Renamed respell(Profile& profile, std::vector<NameId> latest) {
 }
 
 void scale_counts(Function& function, const Scale& scale) {
-  bool& saturated = function.account.incidents.saturated;
   function.account.scale_losses(scale);
-  for (Record& record : function.records) {
-    if (record.is_pseudo()) continue;
-    for (uint64_t& counter : record.counters)
-      counter = std::min(scale(counter, saturated), max_counter);
-    for (ValueCount& value : record.values) value.count = scale(value.count, saturated);
-  }
+  for (Record& record : function.records)
+    scale_counts(record, scale, function.account.incidents.saturated);
+}
+
+void scale_counts(Record& record, const Scale& scale, bool& saturated) {
+  if (record.is_pseudo()) return;
+  for (uint64_t& counter : record.counters)
+    counter = std::min(scale(counter, saturated), max_counter);
+  for (ValueCount& value : record.values) value.count = scale(value.count, saturated);
 }
 
 }  // namespace profmill::instr

@@ -26,5 +26,6 @@ bool substitute_names(Profile& profile, const std::function<NameId(NameId)>& new
 Renamed respell(Profile& profile, std::vector<NameId> latest);
 
 void scale_counts(Function& function, const Scale& scale);
+void scale_counts(Record& record, const Scale& scale, bool& saturated);
 
 }  // namespace profmill::instr

@@ -36,6 +36,8 @@ struct JobRequest {
   /// Why it cannot run, if that is known already.
   std::string failure;
   std::stop_token cancel;
+  /// See `RunRecord`.
+  std::string command;
 
   // What only the command line needs.
 
@@ -73,6 +75,10 @@ struct NamedPaths {
 
   /// Whether the profiles that the job writes may lie at or inside `place`, or the reverse.
   bool outputs_overlap(const io::Place& place) const;
+  /// Whether the baseline is the one file that the job writes.
+  bool is_own_baseline() const {
+    return baseline && !output.empty() && baseline->place.is_same_as(output.front().place);
+  }
   /// Whether this is one of the files in which the job keeps its state or its parts.
   bool is_stored_result(const io::Place& place) const;
 };
@@ -92,6 +98,8 @@ struct PlannedInput {
   bool is_result = false;
   /// It does not exist yet, but an earlier job of the file will write it.
   bool is_promised = false;
+  /// In days, if the job asks for ages.
+  uint64_t age = 0;
 
   bool is_chosen() const { return left_out.empty(); }
 };

@@ -12,6 +12,8 @@
 
 #include "job/destination.h"
 #include "job/state/store.h"
+#include "util/counts.h"
+#include "util/dates.h"
 #include "util/parallel.h"
 
 namespace profmill {
@@ -150,6 +152,27 @@ void leave_out_repeats_by_link(Inputs& inputs) {
   }
 }
 
+/// Ages count from the newest input of each group. What could not be listed has no age.
+void find_ages(Inputs& inputs, std::optional<uint64_t> max_age) {
+  std::vector<std::pair<PlannedInput*, Day>> dated;
+  std::map<std::optional<std::string>, Day> newest;
+  for (PlannedInput& input : inputs) {
+    if (!input.is_chosen() || input.file.unlisted) continue;
+    if (const std::optional<DateInPath> date = date_in(input.file.path)) {
+      dated.emplace_back(&input, date->day);
+      newest[input.group] = std::max(newest[input.group], date->day);
+    } else if (input.file.error.empty()) {
+      input.file.error =
+          "it has no date: --max-age and --half-life take the last YYYY-MM-DD or YYYYMMDD in its "
+          "path";
+    }
+  }
+  for (const auto& [input, day] : dated) {
+    input->age = static_cast<uint64_t>((newest[input->group] - day).count());
+    if (input->age > max_age.value_or(max_count)) input->left_out = "it is older than --max-age";
+  }
+}
+
 void keep_latest(std::vector<PlannedInput*> candidates, size_t latest) {
   std::ranges::stable_sort(
       candidates, std::greater(),
@@ -209,6 +232,7 @@ void Selector::select(Plan& plan, const io::InputReader& reader) const {
   // Without groups, a link has an output of its own; in place, that would be its target's too.
   if (!job_.batch || group_by_ || job_.batch->in_place) leave_out_repeats_by_link(inputs);
   if (selection.latest) keep_latest(candidates, *selection.latest);
+  if (selection.max_age || job_.merging.half_life) find_ages(inputs, selection.max_age);
 }
 
 std::string Selector::source_of(const io::FoundFile& file, const std::string& given) const {

@@ -105,16 +105,17 @@ std::string Fingerprints::recipe(const OutputTask& task) const {
 }
 
 std::string Fingerprints::fingerprint(const OutputTask& task, std::span<const std::string> inputs,
-                                      const std::string& baseline) const {
+                                      const std::string& others) const {
   Digest digest;
-  digest.add(build_, all_options_, baseline);
+  digest.add(build_, all_options_, others);
   const PlannedInput* previous = nullptr;
   for (size_t i = 0; const PlannedInput* input : task.inputs) {
     if (inputs[i].empty()) return "";
     Input given = context_.plan.given(*input);
     given.path = input->file.relative_path;
     given.source = input->source;
-    digest.add(serialize(given), inputs[i++], previous != nullptr && previous->root == input->root);
+    digest.add(serialize(given), inputs[i++], input->age,
+               previous != nullptr && previous->root == input->root);
     previous = input;
   }
   return digest.hex();

@@ -26,9 +26,10 @@ class Fingerprints {
   /// A result for the task, with its name, origin, build and recipe.
   StoredResult outline(const OutputTask& task) const;
 
-  /// `inputs` are the digests of the task's inputs. The result is empty if one of them is.
+  /// `inputs` are the digests of the task's inputs. The result is empty if one of them is. `others`
+  /// stands for the other files that it depends on: a baseline, or a shard's peers.
   std::string fingerprint(const OutputTask& task, std::span<const std::string> inputs,
-                          const std::string& baseline) const;
+                          const std::string& others) const;
 
   /// What stands for the baseline of the output at `path`. `as_read` is the digest of the bytes
   /// that the gate read, if it got that far.

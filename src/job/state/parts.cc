@@ -8,6 +8,7 @@
 #include "job/state/fingerprint.h"
 #include "job/state/serialize.h"
 #include "job/state/shards.h"
+#include "job/survey.h"
 
 namespace profmill {
 namespace {
@@ -57,12 +58,13 @@ Parts read_parts(const JobContext& context, Warnings& warnings) {
     parts.shard_by_input.insert(parts.shard_by_input.end(), runs[index].size(), index);
   }
   const Fingerprints fingerprints(context);
+  const std::string peers = digest_of_peers(context);
   for_each_index(runs.size(), 1, [&](size_t index) {
     const std::optional<std::vector<StoredResult>> part = read_part(parts.sharding, index);
     if (!part) return;
     const OutputTask task(context.plan, context.plan.outputs.front(), runs[index]);
     Shard& shard = parts.shards[index];
-    shard.fingerprint = fingerprints.fingerprint(task, digest_inputs(task, context.reader), "");
+    shard.fingerprint = fingerprints.fingerprint(task, digest_inputs(task, context.reader), peers);
     if (part->size() != 2 || part->front().fingerprint != shard.fingerprint)
       reject_part(parts.sharding, index, stale_part);
     shard.contents = deserialize<PartContents>(part->front().payload);
@@ -155,15 +157,16 @@ std::optional<Sum> join_once(const JobContext& context, OutputTask& task, Parts&
 
 }  // namespace
 
-void write_part_of_merge(const JobContext& context, const OutputTask& task,
-                         std::optional<Sum> sum) {
+void write_part_of_merge(const JobContext& context, const OutputTask& task, std::optional<Sum> sum,
+                         const std::string& peers) {
   if (task.ledger.status != Ledger::Status::done) return;
   if (sum) conceal_inputs(*sum, context);
   const StageClock::Timer timer(context.clock, "write");
   const Fingerprints fingerprints(context);
   StoredResult outline = fingerprints.outline(task);
   // The baseline is no part of it, since the gate runs in the join.
-  outline.fingerprint = fingerprints.fingerprint(task, digests_as_read(task, context.reader), "");
+  outline.fingerprint =
+      fingerprints.fingerprint(task, digests_as_read(task, context.reader), peers);
   std::array results = {outline, outline};
 
   PartContents contents{.notes = task.notes};
@@ -181,6 +184,9 @@ void write_part_of_merge(const JobContext& context, const OutputTask& task,
 
 std::optional<Sum> join_parts(const JobContext& context, OutputTask& task, Warnings& warnings) {
   Parts parts = read_parts(context, warnings);
+  if (!std::ranges::all_of(parts.shards,
+                           [](const Shard& shard) { return shard.contents.has_value(); }))
+    survey(context, {&task, 1});
   const OutputTask fresh = task;
   std::optional<Sum> sum = join_once(context, task, parts);
   if (!sum ||
@@ -191,7 +197,10 @@ std::optional<Sum> join_parts(const JobContext& context, OutputTask& task, Warni
   task = fresh;
   // The parts know a redacted function by its stand-in and the inputs by its name, so it cannot be
   // picked out of both.
-  if (context.redaction.is_active()) return merge(context, task);
+  if (context.redaction.is_active()) {
+    survey(context, {&task, 1});
+    return merge(context, task);
+  }
   for (Shard& shard : parts.shards) {
     for (const InexactFunction& function : shard.inexact) {
       shard.redone.insert(function.key);

@@ -19,7 +19,9 @@ namespace profmill {
 
 /// Writes the part of the job's own shard, unless its task has failed. `sum` is none if the shard
 /// has no valid input.
-void write_part_of_merge(const JobContext& context, const OutputTask& task, std::optional<Sum> sum);
+/// `peers` is what `survey_for_shard` gave.
+void write_part_of_merge(const JobContext& context, const OutputTask& task, std::optional<Sum> sum,
+                         const std::string& peers);
 
 /// Like `merge`, but from the parts of all shards. It gives exactly the sum that one machine gets.
 /// Throws Error if a part is missing, damaged or stale.
