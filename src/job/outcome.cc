@@ -87,7 +87,8 @@ void comment_on_patterns(const JobContext& context, Outcome& outcome) {
   };
   if (job.is_shard()) return;
   if (!job.dry_run && saw_all_names(outcome)) {
-    warn(context.filter.unmatched_warnings(ledger.matched_filters));
+    // A filter's pattern may spell a redacted name.
+    warn(context.filter.unmatched_warnings(ledger.matched_filters, !context.redaction.is_active()));
     if (ledger.redacted) warn(context.redaction.unmatched_warnings(ledger.redacted->matches));
   }
   if (!context.redaction.is_active()) return;

@@ -64,6 +64,10 @@ inline double rank_of(double retained) {
   return std::isnan(retained) ? -1 : retained;
 }
 
+/// The share of its samples that an output keeps. As for a source, each bad input counts as an
+/// average one that was lost whole.
+double kept_by_output(const Ledger& output);
+
 /// The outputs that are not done, and then the others by what they keep, the least first.
 std::vector<const Ledger*> worst_first(const std::vector<Ledger>& outputs);
 

@@ -41,10 +41,13 @@ void compare_with_peers(Ledger& ledger, bool screens) {
   }
   if (!screens || ledger.status == Ledger::Status::failed) return;
   if (unscreened > 0) ledger.warnings.push_back({Warning::Kind::too_few_to_screen, {unscreened}});
+  Warning thin{Warning::Kind::thin_input};
   for (const InputRecord& input : ledger.inputs) {
-    if (input.is_thin)
-      ledger.warnings.push_back({.kind = Warning::Kind::thin_input, .file = input.path});
+    if (!input.is_thin) continue;
+    ++thin.counts[0];
+    thin.example = input.path;
   }
+  if (thin.counts[0] > 0) ledger.warnings.push_back(std::move(thin));
 }
 
 }  // namespace profmill

@@ -158,11 +158,16 @@ std::vector<Fate> join_fates(std::vector<const Ledger*> outputs, std::vector<Fat
 
 }  // namespace
 
+double kept_by_output(const Ledger& output) {
+  return output.retained() * fraction(output.count(InputRecord::Status::ok), output.inputs.size());
+}
+
 std::vector<const Ledger*> worst_first(const std::vector<Ledger>& outputs) {
   std::vector<std::tuple<bool, double, const Ledger*>> ranks;
   ranks.reserve(outputs.size());
   for (const Ledger& output : outputs)
-    ranks.emplace_back(output.status == Ledger::Status::done, rank_of(output.retained()), &output);
+    ranks.emplace_back(output.status == Ledger::Status::done, rank_of(kept_by_output(output)),
+                       &output);
   std::ranges::sort(ranks);
   std::vector<const Ledger*> ranked(ranks.size());
   std::ranges::transform(ranks, ranked.begin(), [](const auto& rank) { return std::get<2>(rank); });

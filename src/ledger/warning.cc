@@ -118,7 +118,8 @@ constexpr auto wordings = std::to_array<Wording>({
     {too_few_to_screen, "too-few-to-screen",
      "--screen needs three inputs of a source, so it lets {0} pass unchecked", {"input"}},
     {thin_input, "thin-input",
-     "it is thin: it has under an eighth of the functions or samples of the inputs beside it"},
+     "used {0}, the last being {3}, with under an eighth of the usual functions or samples",
+     {"thin input"}},
     {baseline_waived, "baseline-waived",
      "{3}; the result is written all the same, because {2}"},
 });

@@ -102,15 +102,17 @@ NameFilter::Choice NameFilter::choose(size_t functions,
   return choice;
 }
 
-Warnings NameFilter::unmatched_warnings(const std::set<uint32_t>& matched) const {
+Warnings NameFilter::unmatched_warnings(const std::set<uint32_t>& matched, bool may_quote) const {
   Warnings warnings;
   for (uint32_t pattern = 0; pattern < expressions_.size(); ++pattern) {
     if (matched.contains(pattern)) continue;
-    warnings.push_back(
-        {Warning::Kind::matched_nothing,
-         {},
-         fmt::format("--{}function {} matched nothing", pattern < keeping_ ? "" : "no-",
-                     quote(expressions_[pattern]))});
+    const bool keeps = pattern < keeping_;
+    const std::string shown = may_quote
+                                  ? quote(expressions_[pattern])
+                                  : fmt::format("number {}", pattern + 1 - (keeps ? 0 : keeping_));
+    warnings.push_back({Warning::Kind::matched_nothing,
+                        {},
+                        fmt::format("--{}function {} matched nothing", keeps ? "" : "no-", shown)});
   }
   return warnings;
 }

@@ -26,8 +26,8 @@ std::string retention_chart(std::vector<BarGroup> groups, std::string_view noun)
   const std::string caption =
       count > most ? fmt::format("The {} worst-off of {}.", most, count_of(count, noun))
                    : fmt::format("The worst-off {} comes first.", noun);
-  return figure(fmt::format("What each {} keeps", noun), caption, {"Samples", "Functions"},
-                bars(groups));
+  return figure(fmt::format("What each {} keeps", noun), caption + " A bad input counts as lost.",
+                {"Samples", "Functions"}, bars(groups));
 }
 
 std::string source_chart(const Outcome& outcome) {
@@ -46,10 +46,11 @@ std::string output_chart(const std::vector<Ledger>& outputs) {
   std::vector<BarGroup> groups;
   groups.reserve(outputs.size());
   for (const Ledger& output : outputs) {
-    groups.push_back(output.status == Ledger::Status::done
-                         ? BarGroup{output.output, {output.retained(), output.functions.retained()}}
-                         : BarGroup{fmt::format("{} ({})", output.output, name_of(output.status)),
-                                    {no_figure, no_figure}});
+    groups.push_back(
+        output.status == Ledger::Status::done
+            ? BarGroup{output.output, {kept_by_output(output), output.functions.retained()}}
+            : BarGroup{fmt::format("{} ({})", output.output, name_of(output.status)),
+                       {no_figure, no_figure}});
   }
   return retention_chart(std::move(groups), "output");
 }

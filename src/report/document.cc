@@ -36,6 +36,11 @@ Cell lost(const std::optional<Change>& change) {
   return {with_commas(after - before) + " gained", -static_cast<double>(after - before)};
 }
 
+bool is_shown(const Headline& line, bool with_worst_source) {
+  return !line.label.empty() && (with_worst_source || line.numbers.empty() ||
+                                 line.numbers.front().first != "fairness.worst_retained");
+}
+
 void drop_column(Table& table, std::ptrdiff_t column) {
   table.columns.erase(table.columns.begin() + column);
   for (std::vector<Cell>& row : table.rows) row.erase(row.begin() + column);
@@ -92,7 +97,8 @@ Table curve_table(const Outcome& outcome) {
 class DocumentBuilder {
  public:
   explicit DocumentBuilder(const Outcome& outcome)
-      : has_several_sources_(outcome.ledger.sources.size() > 1) {
+      : has_several_sources_(outcome.ledger.sources.size() > 1),
+        is_batch_(outcome.outputs.has_value()) {
     for (Table* fates : {&explained_, &dropped_}) {
       fates->columns = {"Function", "Rank", "Samples", "Share", "Removed by", "Samples by source"};
       if (outcome.outputs) fates->columns.emplace_back("Output");
@@ -127,7 +133,8 @@ class DocumentBuilder {
                         lost(figures.calls),
                         lost(figures.call_targets)});
       case figure:
-        if (!row.headline->label.empty()) document_.headlines.push_back(*row.headline);
+        if (is_shown(*row.headline, has_several_sources_ || !is_batch_))
+          document_.headlines.push_back(*row.headline);
         return;
       case warning:
         return warnings_.rows.push_back({{row.detail}});
@@ -164,6 +171,8 @@ class DocumentBuilder {
                        row[retained_column].value);
     });
     if (!has_several_sources_) drop_column(outputs_, worst_column);
+    if (outcome.outputs && outcome.outputs->size() > 1)
+      add_worst_output(*worst_first(*outcome.outputs).front());
     for (const auto& [reason, skipped] : skipped_by_reason(ledger))
       skipped_.rows.push_back(
           {{std::string(reason)}, number_cell(skipped.count), {std::string(skipped.first_path)}});
@@ -183,6 +192,14 @@ class DocumentBuilder {
   static constexpr size_t worst_column = 4;
   static constexpr size_t status_column = 5;
 
+  void add_worst_output(const Ledger& worst) {
+    const bool is_done = worst.status == Ledger::Status::done;
+    document_.headlines.insert(
+        document_.headlines.begin() + 2,
+        {"Worst-off output keeps", is_done ? percent(kept_by_output(worst)) : "nothing",
+         worst.output});
+  }
+
   static void add_fate(const Row& row, Table& table) {
     const Fate& fate = *row.fate;
     table.rows.push_back({{row.detail, {}, fate.name},
@@ -201,9 +218,9 @@ class DocumentBuilder {
     if (row.type == Row::Type::total) {
       outputs_.rows.push_back(
           {{std::string(row.output)},
-           number_cell(figures.inputs.value_or(Change()).before),
+           kept_cell(figures.inputs),
            kept_cell(figures.functions),
-           share_cell(figures.retained),
+           share_cell(figures.retained * figures.inputs.value_or(Change()).retained()),
            share_cell(no_figure),
            {fmt::format("{}{}{}", row.status, row.detail.empty() ? "" : ": ", row.detail)},
            {}});
@@ -212,8 +229,7 @@ class DocumentBuilder {
       worst_ = std::fmin(worst_, figures.retained);
       outputs_.rows.back()[worst_column] = share_cell(worst_);
     } else if (row.type == Row::Type::figure && !row.headline->numbers.empty() &&
-               !row.headline->label.empty() &&
-               row.headline->numbers.front().first != "fairness.worst_retained") {
+               is_shown(*row.headline, false)) {
       std::string& text = outputs_.rows.back().back().text;
       text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", row.headline->label,
                           row.headline->value);
@@ -223,6 +239,7 @@ class DocumentBuilder {
   }
 
   bool has_several_sources_;
+  bool is_batch_;
   Document document_;
   Table failed_{"failed", "Failed inputs", {"Input", "Source", "Cause"}};
   Table thin_{"thin",
@@ -239,8 +256,11 @@ class DocumentBuilder {
   Table dropped_{"dropped", "Hottest dropped functions"};
   Table outputs_{"outputs",
                  "Outputs",
-                 {"Output", "Inputs", "Functions kept", "Samples kept",
-                  "Its worst-off source keeps", "Status", "Other figures"}};
+                 {"Output", "Inputs used", "Functions kept", "Samples kept",
+                  "Its worst-off source keeps", "Status", "Other figures"},
+                 {},
+                 "The worst-off output comes first. A bad input counts as an average one that was "
+                 "lost whole."};
   Table sources_{"sources",
                  "Sources",
                  {"Source", "Share of samples", "Samples kept", "Functions kept",

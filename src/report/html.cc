@@ -54,7 +54,7 @@ std::string verdict_html(const Document& document) {
                                  html_text(verdict.detail));
   for (const std::string& point : verdict.points)
     html += fmt::format("<li>{}</li>", html_text(point));
-  html += fmt::format(R"(</ul><p class="note">{}</p>)", html_text(document.origin));
+  html += fmt::format("</ul>\n<p class=\"note\">{}</p>", html_text(document.origin));
   if (!document.command.empty()) html += scrolling(document.command);
   return html + "</div>\n";
 }

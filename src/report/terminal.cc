@@ -13,6 +13,12 @@
 namespace profmill::report {
 namespace {
 
+std::string unusable(const Change& inputs) {
+  if (inputs.after == inputs.before) return "";
+  return fmt::format("({} of {} unusable)", with_commas(inputs.before - inputs.after),
+                     count_of(inputs.before, "input"));
+}
+
 std::string source_table(std::vector<Row> sources, const Figures& total) {
   constexpr size_t longest = 15;
   const size_t count = sources.size();
@@ -27,10 +33,7 @@ std::string source_table(std::vector<Row> sources, const Figures& total) {
     const Figures& figures = source.figures;
     rows.push_back({printable(source.source), percent(figures.share), kept(figures.functions),
                     kept(figures.exclusive_functions), percent(figures.retained)});
-    if (const Change inputs = figures.inputs.value_or(Change()); inputs.after < inputs.before)
-      rows.back().push_back(fmt::format("({} of {} unusable)",
-                                        with_commas(inputs.before - inputs.after),
-                                        count_of(inputs.before, "input")));
+    rows.back().push_back(unusable(figures.inputs.value_or(Change())));
   }
   if (count > longest)
     rows.push_back({fmt::format("({} that kept more)", with_commas(count - sources.size()))});
@@ -44,10 +47,12 @@ std::string worst_outputs(const std::vector<Ledger>& outputs) {
   const std::vector<const Ledger*> ranked = worst_first(outputs);
   for (const Ledger* output : ranked | std::views::take(longest)) {
     const bool is_done = output->status == Ledger::Status::done;
-    if (is_done && output->functions.after == output->functions.before && !(output->retained() < 1))
-      break;
-    rows.push_back({printable(output->output), kept(output->functions), percent(output->retained()),
-                    is_done ? "" : fmt::format("({})", name_of(output->status))});
+    const double share = kept_by_output(*output);
+    if (is_done && output->functions.after == output->functions.before && !(share < 1)) break;
+    rows.push_back({printable(output->output), kept(output->functions), percent(share),
+                    is_done
+                        ? unusable({output->inputs.size(), output->count(InputRecord::Status::ok)})
+                        : fmt::format("({})", name_of(output->status))});
   }
   return rows.size() > 1 ? align(rows) : "";
 }

@@ -33,8 +33,9 @@ void judge_outputs(const Ledger& totals, const std::vector<Ledger>& outputs, Ver
   size_t done = 0;
   for (const Ledger* output : worst_first(outputs)) {
     if (output->status == Status::done) {
-      if (++done <= most_named && output->retained() < 1)
-        kept_least.push_back(fmt::format("{} ({})", output->output, percent(output->retained())));
+      if (++done <= most_named && kept_by_output(*output) < 1)
+        kept_least.push_back(
+            fmt::format("{} ({})", output->output, percent(kept_by_output(*output))));
     } else if (output->error != totals.error) {
       not_written.push_back(
           fmt::format("{} {}: {}", output->output, what_befell(output->status), output->error));
@@ -64,7 +65,11 @@ Verdict verdict_of(const Outcome& outcome) {
 
   std::vector<std::string> odd_inputs;
   for (const InputRecord& input : ledger.inputs) {
-    if (input.status == InputRecord::Status::invalid && !ledger.error.starts_with(input.path))
+    if (input.status != InputRecord::Status::invalid) continue;
+    const auto names_it = [cause = input.path + ": " + input.error](const std::string& text) {
+      return text.ends_with(cause);
+    };
+    if (!names_it(verdict.detail) && std::ranges::none_of(verdict.points, names_it))
       odd_inputs.push_back(fmt::format("The input {} is bad: {}", input.path, input.error));
   }
   for (const InputRecord& input : ledger.inputs) {

@@ -61,16 +61,19 @@ class TrackCharts {
     std::ranges::stable_sort(
         sources_, {}, [&](const std::string& source) { return rank_of(least_retained[source]); });
     hidden_sources_ = sources_.size() - std::min(sources_.size(), most_sources);
-    sources_.resize(sources_.size() == 1 ? 0 : sources_.size() - hidden_sources_);
+    // A lone source differs from the whole only in that its bad inputs count as lost.
+    const bool says_more = sources_.size() > 1 || std::ranges::any_of(track.runs, [&](size_t run) {
+                             return history.entry_of(track, run).figures.bad_inputs > 0;
+                           });
+    sources_.resize(says_more ? sources_.size() - hidden_sources_ : 0);
   }
 
   std::string legend() const {
     if (sources_.empty()) return "";
-    std::vector<std::string> names = sources_;
-    names.insert(names.begin(), hidden_sources_ == 0
-                                    ? "all sources"
-                                    : fmt::format("all sources, with {} that kept more",
-                                                  with_commas(hidden_sources_)));
+    std::vector<std::string> names = {"all that was read"};
+    for (const std::string& source : sources_) names.push_back("source " + source);
+    if (hidden_sources_ > 0)
+      names.back() += fmt::format(" (and {} more, not shown)", with_commas(hidden_sources_));
     return report::legend(names);
   }
 
@@ -164,7 +167,7 @@ std::string charts_of(const History& history, const Track& track) {
                                    {"Bad inputs", &Figures::bad_inputs, false}})
     html += charts.chart(quantity);
   return fmt::format(
-      R"(<article><h2>{}</h2><p class="note">Last written {}. A red bar marks a run that failed or was refused, and a dotted line one that stands out.</p>{}<div>{}</div></article>)"
+      R"(<article><h2>{}</h2><p class="note">Last written {}. A red bar marks a run that failed or was refused, and a dotted line one that stands out. For a source, a bad input counts as lost.</p>{}<div>{}</div></article>)"
       "\n",
       html_text(title_of(track)), staleness_of(track), charts.legend(), html);
 }

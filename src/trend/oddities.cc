@@ -2,6 +2,7 @@
 // for many nights, and so does its effect on the figures, so each run is compared with the one
 // before.
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 #include <utility>
@@ -19,6 +20,13 @@ constexpr double similarity_fall = 0.10;
 constexpr double size_factor = 2;
 /// The first results of a job differ much, since each has one more input than the last.
 constexpr size_t settling_runs = 3;
+
+constexpr size_t usual_runs = 7;
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.empty() ? no_figure : values[(values.size() - 1) / 2];
+}
 
 class OddityFinder {
  public:
@@ -38,6 +46,8 @@ class OddityFinder {
   struct Past {
     const Entry* last_done = nullptr;
     size_t times_done = 0;
+    /// Of the last week or so, oldest first.
+    std::vector<double> similarities;
   };
 
   void note(const std::string& output, std::string_view kind, std::string text) {
@@ -78,6 +88,10 @@ class OddityFinder {
       note(output, "past-baseline", "Let past the baseline: " + entry.waiver);
     Past& past = outputs_[output];
     const Entry* const last = std::exchange(past.last_done, &entry);
+    const double usual_similarity = median_of(past.similarities);
+    if (past.similarities.size() == usual_runs) past.similarities.erase(past.similarities.begin());
+    if (!std::isnan(entry.figures.similarity))
+      past.similarities.push_back(entry.figures.similarity);
     if (++past.times_done <= settling_runs) return;
 
     const Figures& now = entry.figures;
@@ -90,7 +104,8 @@ class OddityFinder {
     };
     check_share("retention", "The share of samples kept", before.retained, now.retained,
                 retention_fall);
-    if (entry.waiver.empty())
+    // A night without a new input has a similarity of 100%, from which any other is a fall.
+    if (entry.waiver.empty() && usual_similarity - now.similarity > similarity_fall)
       check_share("similarity", "The similarity to the baseline", before.similarity, now.similarity,
                   similarity_fall);
     if (now.functions > size_factor * before.functions ||

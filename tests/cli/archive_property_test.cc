@@ -83,7 +83,7 @@ class RandomTrees : public ProgramTest, public testing::WithParamInterface<Packe
                        "find out -type f ! -path '*/.profmill/*' | sort | xargs -d '\\n' -r md5sum",
                        command, input));
     Json report = Json::parse(replaced(read("r.json"), input + "/d/", "d/"));
-    report.erase("timings");
+    report.erase("run");
     erase_errors(report);
     report["written"] = result.out;
     return report;

@@ -74,7 +74,7 @@ TEST_F(Batch, OnlyWhatChangedIsMadeAgain) {
   const std::string all = "x/1.txt x/2.txt y/1.txt\n";
   EXPECT_EQ(rewritten("in --keep 1 --report first.json"), all);
   EXPECT_EQ(rewritten("in --keep 1 -j 1 --report second.json"), "\n");
-  EXPECT_EQ(read("first.json"), read("second.json"));
+  succeeds("same first.json second.json");
   succeeds(
       "cp -p in/x/2.txt was; echo f:21:0 >in/x/2.txt; touch -r was in/x/2.txt; touch in/x/1.txt");
   EXPECT_EQ(rewritten("in --keep 1"), "x/2.txt\n");
@@ -128,7 +128,7 @@ TEST_F(Batch, ARerunAfterAKillGivesTheSameFiles) {
       while (($(written) < wanted)); do ((SECONDS < 300)); kill -0 $!; done
       kill -KILL $!; wait $! || (($? == 137))
     done
-    $job; diff -r . ../whole)");
+    $job; same . ../whole)");
 }
 
 TEST_F(Batch, ADryRunPrintsThePlanAndWritesNothing) {

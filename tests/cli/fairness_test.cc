@@ -112,7 +112,7 @@ TEST_F(Fairness, TheSameBytesAtAnyThreadCount) {
   succeeds(
       "for j in 1 2 8; do profmill merge many -j $j --source-by '/(.)/' --share 0=40 "
       "--match-renamed --keep 99 --fair"
-      " --report $j.html -o - >$j; done; for j in 2 8; do cmp 1 $j; cmp 1.html $j.html; done");
+      " --report $j.html -o - >$j; done; for j in 2 8; do cmp 1 $j; same 1.html $j.html; done");
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST_F(Figures, AFailureHasNoFigure) {
     EXPECT_THAT(read("r.md"), HasSubstr("Samples kept: **-**"));
     EXPECT_THAT(read("r.html") + read("r.csv"), Not(testing::ContainsRegex(R"(\bnan\b)")));
   }
-  EXPECT_THAT(read("r.md"), HasSubstr("| o/bad | 1 | 0 of 0 | - | - |"));
+  EXPECT_THAT(read("r.md"), HasSubstr("| o/bad | 0 of 1 | 0 of 0 | - | failed"));
 }
 
 TEST_F(Figures, NoSamplesAreNotAllSamples) {

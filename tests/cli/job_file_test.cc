@@ -62,9 +62,10 @@ TEST_F(JobFile, MistakesAreNamedWithTheirLineBeforeAnythingRuns) {
   refuses("[[job]]\noutput = 'a'\n[[job]]\nfunction = '('", {"line 4", "regular expression"});
 }
 
+/// nights_test.cc runs the one that needs a month of inputs.
 TEST_F(JobFile, EveryExampleRuns) {
   succeeds(
-      R"(cp -r "$SOURCE"/configs .; rm -rf configs/out; for job in configs/*.toml; do profmill run $job; done)");
+      R"(cp -r "$SOURCE"/configs .; rm -rf configs/out; rm configs/nightly.toml; for job in configs/*.toml; do profmill run $job; done)");
   EXPECT_EQ(read_json("configs/out/chromeos.json")["functions"]["after"], 200);
   EXPECT_EQ(read_json("configs/out/libraries.json")["outputs"].size(), 3);
   EXPECT_TRUE(read("configs/out/gcc-16.afdo").starts_with("adcg\3"));

@@ -69,7 +69,7 @@ TEST_F(Merge, TheSameBytesAtAnyThreadCount) {
        {"probes --text", "probes --extbinary", "plain --gcov --redact-icf=2 --keep 999"}) {
     succeeds(fmt::format(
         "for j in 1 2 8; do profmill merge -j $j {} --report $j.json -o - >$j 2>$j.err; done;"
-        "for j in 2 8; do cmp 1 $j; cmp 1.json $j.json; cmp 1.err $j.err; done",
+        "for j in 2 8; do cmp 1 $j; same 1.json $j.json; cmp 1.err $j.err; done",
         job));
   }
 }
@@ -118,8 +118,12 @@ TEST_F(Merge, TheReportCreditsEachSource) {
   };
   const Json report = read_json("r.json");
   EXPECT_EQ(report["schema"], 1);
-  EXPECT_EQ(report["inputs"][1],
-            Json({{"path", "b"}, {"source", "bench"}, {"weight", 1}, {"status", "ok"}}));
+  EXPECT_EQ(report["inputs"][1], Json({{"path", "b"},
+                                       {"source", "bench"},
+                                       {"weight", 1},
+                                       {"status", "ok"},
+                                       {"functions", 2},
+                                       {"samples", 80}}));
   EXPECT_EQ(report["functions"], change(4, 2));
   EXPECT_EQ(report["samples"], change(200, 160));
   EXPECT_EQ(report["shared_functions"], change(1, 1));

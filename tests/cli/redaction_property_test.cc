@@ -111,7 +111,7 @@ class RedactionProperty : public LeakTest, public testing::WithParamInterface<Fa
                     "{0} --join 2 2>>left/log",
                     job));
     EXPECT_EQ(leaks_in("left", secrets), "");
-    succeeds("diff -r -x '.profmill*' -x log one left");
+    succeeds("same -x '.profmill*' -x log one left");
     if (command.find("--use-md5") == std::string::npos)
       succeeds("profmill check left/out --absent Secret");
   }

@@ -28,11 +28,11 @@ class Shards : public ProgramTest {
     const std::string reporting =
         command.ends_with(".toml") ? command : command + " --report r.json";
     const Result alone = succeeds("rm -rf out one; " + reporting + " && mv out one");
-    const Json expected = read_json("r.json");
+    const Json expected = read_report("r.json");
     run_shards(reporting, count);
     const Result join = succeeds(fmt::format("rm r.json; {} --join {}", reporting, count));
-    succeeds("diff -r -x .profmill one out");
-    EXPECT_EQ(Json::diff(expected, read_json("r.json")), Json::array());
+    succeeds("same -x .profmill one out");
+    EXPECT_EQ(Json::diff(expected, read_report("r.json")), Json::array());
     EXPECT_EQ(join.err, alone.err);
   }
 };

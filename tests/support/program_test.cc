@@ -28,10 +28,13 @@ ProgramTest::~ProgramTest() {
 Result ProgramTest::sh(const std::string& command) const {
   const char* const data = std::getenv("PROFMILL_TEST_DATA");
   const fs::path shared = fs::path(PROFMILL_SOURCE_DIR) / (data != nullptr ? data : "../shared");
-  write("../script",
-        fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22 "
-                    "PROFMILL_VALIDATE=1\n{}\n",
-                    PROFMILL_BINARY_DIR, PROFMILL_SOURCE_DIR, shared.native(), command));
+  const std::string_view
+      same = R"(same() { diff -r -I '^ *"\(started\|seconds\|command\)" : ' -I ' ^ run,
+      ' -I ' Run at ' "$@"; })"; write(
+          "../script",
+          fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22 "
+                      "PROFMILL_VALIDATE=1\n{}\n{}\n",
+                      PROFMILL_BINARY_DIR, PROFMILL_SOURCE_DIR, shared.native(), same, command));
   const int status =
       std::system(fmt::format("cd '{}' && bash -eo pipefail ../script </dev/null >../out 2>../err",
                               folder_.native())
@@ -69,6 +72,12 @@ std::string ProgramTest::read(const std::string& name) const {
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return bytes.str();
+}
+
+Json ProgramTest::read_report(const std::string& name) const {
+  Json report = read_json(name);
+  report.erase("run");
+  return report;
 }
 
 Json ProgramTest::read_json(const std::string& name) const {

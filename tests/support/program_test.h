@@ -34,7 +34,8 @@ struct Result {
 };
 
 /// Runs shell commands in a folder of its own. They find `profmill` on the path, the project in
-/// `$SOURCE`, the shared test data in `$SHARED` and llvm-profdata in `$LLVM`.
+/// `$SOURCE`, the shared test data in `$SHARED` and llvm-profdata in `$LLVM`. The command `same`
+/// compares files or folders as `diff` does, but ignores when and how a report was made.
 class ProgramTest : public ::testing::Test {
  protected:
   ProgramTest();
@@ -56,6 +57,8 @@ class ProgramTest : public ::testing::Test {
   void write(const std::string& name, std::string_view bytes) const;
   std::string read(const std::string& name) const;
   Json read_json(const std::string& name) const;
+  /// Without the record of its run.
+  Json read_report(const std::string& name) const;
   bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
 
   /// Returns the first of these that is missing: programs, or "$SHARED". See `REQUIRE`.

@@ -82,8 +82,9 @@ TEST_F(PublicProfile, AnOutcomeRendersAsTheProgramsReport) {
   const std::string path = folder() / "in";
   succeeds(fmt::format("profmill merge {} --keep 1 --report r.json --report r.md", path));
   const Outcome outcome = run({.inputs = {{path}}, .budgets = {.keep = 1}});
-  EXPECT_EQ(report::to_json(outcome), read("r.json"));
-  EXPECT_EQ(report::to_markdown(outcome), read("r.md"));
+  write("own.json", report::to_json(outcome));
+  write("own.md", report::to_markdown(outcome));
+  succeeds("same own.json r.json; same own.md r.md");
 }
 
 }  // namespace
