@@ -45,7 +45,7 @@ class NameFilter {
   Choice choose(size_t functions, const std::function<Spellings(size_t)>& spellings_of) const;
 
   /// One warning for each of the other patterns.
-  Warnings unmatched_warnings(const std::set<uint32_t>& matched, bool may_quote) const;
+  Warnings unmatched_warnings(const std::set<uint32_t>& matched, bool may_quote = true) const;
 
  private:
   const PatternSet& hash_patterns() const;
