@@ -103,9 +103,11 @@ void InputReader::look_into(FoundFile& file) try {
   if (is_zip(start)) {
     // A zip file is read from its end.
     keep_archive(file, true, pipe || decoded.codec != Codec::none ? &decoded.stream : nullptr);
+  } else if (is_tar(start) && pipe) {
+    InputStream from_its_start(std::make_unique<PipeProducer>(pipe));
+    keep_archive(file, false, &from_its_start);
   } else if (is_tar(start)) {
-    if (pipe) stored = InputStream(std::make_unique<PipeProducer>(pipe));
-    keep_archive(file, false, pipe ? &stored : nullptr);
+    keep_archive(file, false, nullptr);
   } else if (pipe) {
     const std::scoped_lock lock(mutex_);
     file.handle = kept_.size();

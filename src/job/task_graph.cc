@@ -83,7 +83,8 @@ class TaskGraph {
       OutputState& output = outputs_[next_->output];
       if (!next_->is_last) ++output.unreleased;
       const Ticket input = std::make_shared<InFlight>();
-      input->described = *std::exchange(next_, std::nullopt);
+      input->described = *next_;
+      next_.reset();
       input->number = fetched_++;
       input->position = output.fetched++;
       input->lanes_left = shape_.lanes;

@@ -32,6 +32,25 @@ void for_each_figure(Ledger& ledger, const Visit& visit) {
   visit(ledger.shared_functions);
 }
 
+/// The samples that one source has lost with a function, and that function's rank.
+using Loss = std::pair<uint64_t, size_t>;
+using Losses = std::vector<Loss>;
+
+bool is_smaller(const Loss& a, const Loss& b) {
+  return std::tie(a.first, b.second) < std::tie(b.first, a.second);
+}
+
+/// Takes losses off the heap until one's rank is acceptable.
+std::optional<size_t> take_largest(Losses& heap, const std::function<bool(size_t)>& is_acceptable) {
+  while (!heap.empty()) {
+    const size_t rank = heap.front().second;
+    std::ranges::pop_heap(heap, is_smaller);
+    heap.pop_back();
+    if (is_acceptable(rank)) return rank;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Bookkeeper::Bookkeeper(Ledger& ledger, const NameTable& names, std::vector<Label> labels,
@@ -141,26 +160,18 @@ void Bookkeeper::explain(const std::vector<Pattern>& patterns, const StandIns& s
 /// The sources take turns to name the hottest function that they have lost, the worst-off source
 /// first. By samples alone, a large source would fill the list.
 std::vector<size_t> Bookkeeper::dropped_in_turns(size_t listed) const {
-  struct Loss {
-    uint64_t samples;
-    size_t rank;
-
-    bool operator<(const Loss& other) const {
-      return std::tie(samples, other.rank) < std::tie(other.samples, rank);
-    }
-  };
   // The last is for the functions that no source is credited with.
-  std::vector<std::vector<Loss>> losses(ledger_.sources.size() + 1);
+  std::vector<Losses> losses(ledger_.sources.size() + 1);
   for (size_t rank = 0; rank < roster_.size(); ++rank) {
     const Member& member = roster_[rank];
     if (member.steps_survived == ledger_.steps.size()) continue;
     for (const Contribution& given : member.contributions)
-      losses[given.source].push_back({given.samples, rank});
-    if (member.contributions.empty()) losses.back().push_back({member.samples, rank});
+      losses[given.source].emplace_back(given.samples, rank);
+    if (member.contributions.empty()) losses.back().emplace_back(member.samples, rank);
   }
   std::vector<size_t> turns;
   for (size_t source = 0; source < losses.size(); ++source) {
-    std::make_heap(losses[source].begin(), losses[source].end());
+    std::ranges::make_heap(losses[source], is_smaller);
     if (!losses[source].empty()) turns.push_back(source);
   }
   std::ranges::stable_sort(turns, {}, [&](size_t source) {
@@ -169,17 +180,14 @@ std::vector<size_t> Bookkeeper::dropped_in_turns(size_t listed) const {
 
   std::vector<size_t> ranks;
   std::unordered_set<size_t> seen;
+  const auto is_new = [&](size_t rank) {
+    return seen.insert(rank).second && !has_stand_in(name_of(roster_[rank]));
+  };
   while (!turns.empty()) {
     for (const size_t source : turns) {
       if (ranks.size() == listed) return ranks;
-      for (std::vector<Loss>& heap = losses[source]; !heap.empty();) {
-        const size_t rank = heap.front().rank;
-        std::pop_heap(heap.begin(), heap.end());
-        heap.pop_back();
-        if (!seen.insert(rank).second || has_stand_in(name_of(roster_[rank]))) continue;
-        ranks.push_back(rank);
-        break;
-      }
+      if (const std::optional<size_t> rank = take_largest(losses[source], is_new))
+        ranks.push_back(*rank);
     }
     std::erase_if(turns, [&](size_t source) { return losses[source].empty(); });
   }

@@ -71,7 +71,8 @@ class TrackCharts {
   std::string legend() const {
     if (sources_.empty()) return "";
     std::vector<std::string> names = {"all that was read"};
-    for (const std::string& source : sources_) names.push_back("source " + source);
+    for (const std::string& source : sources_)
+      names.push_back(sources_.size() == 1 ? "with bad inputs as lost" : source);
     if (hidden_sources_ > 0)
       names.back() += fmt::format(" (and {} more, not shown)", with_commas(hidden_sources_));
     return report::legend(names);

@@ -91,7 +91,7 @@ Table figure_table(const History& history) {
                               count_cell(figures.bad_inputs)});
       };
       add("(all)", entry.figures);
-      if (entry.sources.size() < 2) continue;
+      if (entry.sources.size() < 2 && entry.figures.bad_inputs == 0) continue;
       for (const auto& [source, figures] : entry.sources) add(source, figures);
     }
   }

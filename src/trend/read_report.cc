@@ -34,7 +34,7 @@ std::string name_of_output(const Json& ledger) {
   return name;
 }
 
-/// For an output or a source. Older reports give figures even for a job that failed.
+/// For an output or a source. The first release gave figures even for a job that failed.
 Figures figures_of(const Json& part, bool has_failed) {
   if (has_failed) return {};
   const Json& samples = at_or_null(part, "samples");
@@ -44,6 +44,22 @@ Figures figures_of(const Json& part, bool has_failed) {
           .functions = number_at(at_or_null(part, "functions"), "after"),
           .samples = number_at(samples, "after"),
           .similarity = number_at(part, "baseline_similarity")};
+}
+
+/// The first release did not count a source's bad inputs against it.
+void count_bad_inputs(const Json& ledger, Entry& entry) {
+  std::map<std::string, double> valid_inputs;
+  for (const Json& input : ledger.at("inputs")) {
+    if (input.at("status") == "ok") ++valid_inputs[input.value("source", "")];
+  }
+  for (const Json& source : at_or_null(ledger, "sources")) {
+    const auto name = source.at("name").get<std::string>();
+    Figures& figures = entry.sources.at(name);
+    if (source.contains("retained") || figures.bad_inputs == 0 || std::isnan(figures.samples))
+      continue;
+    const double valid = valid_inputs[name];
+    figures.retained = valid == 0 ? 0 : figures.retained * valid / (valid + figures.bad_inputs);
+  }
 }
 
 Entry entry_of(const Json& ledger) {
@@ -61,6 +77,7 @@ Entry entry_of(const Json& ledger) {
         entry.newest_input = std::max(entry.newest_input, std::optional(date->day));
     }
   }
+  count_bad_inputs(ledger, entry);
   // A result can only be written below the limit if the gate was waived.
   for (const Json& warning : at_or_null(ledger, "warnings")) {
     const auto text = warning.get<std::string>();

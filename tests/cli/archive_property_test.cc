@@ -155,7 +155,8 @@ TEST_F(DamagedArchives, EveryCutAndFlippedBitLosesNoMemberInSilence) {
       EXPECT_THAT(total_with(whole.substr(0, at), FailureMode::skip), testing::AnyOf(100, 111))
           << pack << " cut at " << at;
       // A plain tar file has checksums only for its headers.
-      for (int bit = 0; bit < (is_plain ? 1 : 8) && !(is_plain && at / 512 % 2 == 1); ++bit) {
+      if (is_plain && at / 512 % 2 == 1) continue;
+      for (int bit = 0; bit < (is_plain ? 1 : 8); ++bit) {
         std::string flipped = whole;
         flipped[at] = static_cast<char>(flipped[at] ^ 1 << bit);
         const std::optional<uint64_t> total = total_with(flipped, FailureMode::any);

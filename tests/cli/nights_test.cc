@@ -103,13 +103,13 @@ TEST_F(Nights, AReportSaysHowItWasMadeWithoutThePatterns) {
 
 TEST_F(Nights, TheTrendTakesReportsOfTheFirstRelease) {
   for (int day = 1; day <= 6; ++day) {
-    write(
-        fmt::format("r/2025-01-0{}.json", day),
-        fmt::format(
-            R"({{"schema": 1, "status": "{}", "error": "why", "output": "p-2025010{}.afdo", "inputs": [],
+    write(fmt::format("r/2025-01-0{}.json", day),
+          fmt::format(
+              R"({{"schema": 1, "status": "{}", "error": "why", "output": "p-2025010{}.afdo",
+            "inputs": [{{"path": "x", "source": "s", "status": "invalid", "error": "bad"}}],
             "functions": {{"before": 9, "after": 9}}, "samples": {{"before": 100, "after": {}}},
             "sources": [{{"name": "s", "functions": {{"before": 9, "after": 9}}, "samples": {{"before": 0, "after": 0}}}}]}})",
-            day == 6 ? "failed" : "done", day, day == 5 ? 80 : 100));
+              day == 6 ? "failed" : "done", day, day == 5 ? 80 : 100));
   }
   write("r/cut.json", "{\"schema\": 1");
   const Result result = succeeds(
@@ -123,7 +123,7 @@ TEST_F(Nights, TheTrendTakesReportsOfTheFirstRelease) {
   EXPECT_EQ(output["days_stale"], 4);
   EXPECT_EQ(output["runs"].size(), 6);
   EXPECT_EQ(output["runs"][4]["retained"], 0.8);
-  EXPECT_TRUE(output["runs"][4]["sources"]["s"]["retained"].is_null());
+  EXPECT_EQ(output["runs"][4]["sources"]["s"]["retained"], 0);
   EXPECT_TRUE(output["runs"][5]["retained"].is_null());
   EXPECT_EQ(trend["runs"][4]["findings"][0]["kind"], "retention");
   fails(1, "profmill trend r/cut.json", {"r/cut.json", "cut short"});

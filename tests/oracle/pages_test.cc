@@ -106,8 +106,7 @@ TEST_P(Pages, TheTrendChartsWhatTheReportsSay) {
   const std::vector<Json> seen = drive(
       "trend.html",
       {"eval:document.querySelector('.verdict').textContent", rows_of("findings"),
-       "eval:['svg', 'path.stopped', 'path.odd'].map((part) => "
-       "document.querySelector('article').querySelectorAll(part).length)",
+       R"(eval:['svg', '.stopped', '.odd'].map((part) => document.querySelectorAll(`article:first-of-type ${part}`).length))",
        "eval:document.querySelector('article .dots.s0').getAttribute('d').split('M').length - 1",
        focus("#figures input"), "type:gui.afdo", "press:Tab", "press:Enter", "press:Enter",
        rows_of("figures")});

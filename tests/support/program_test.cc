@@ -28,13 +28,12 @@ ProgramTest::~ProgramTest() {
 Result ProgramTest::sh(const std::string& command) const {
   const char* const data = std::getenv("PROFMILL_TEST_DATA");
   const fs::path shared = fs::path(PROFMILL_SOURCE_DIR) / (data != nullptr ? data : "../shared");
-  const std::string_view
-      same = R"(same() { diff -r -I '^ *"\(started\|seconds\|command\)" : ' -I ' ^ run,
-      ' -I ' Run at ' "$@"; })"; write(
-          "../script",
-          fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22 "
-                      "PROFMILL_VALIDATE=1\n{}\n{}\n",
-                      PROFMILL_BINARY_DIR, PROFMILL_SOURCE_DIR, shared.native(), same, command));
+  const std::string_view same =
+      R"sh(same() { diff -r -I '^ *"\(started\|seconds\|command\)":' -I '^run,' -I 'Run at ' "$@"; })sh";
+  write("../script",
+        fmt::format("export PATH='{}':$PATH SOURCE='{}' SHARED='{}' LLVM=llvm-profdata-22 "
+                    "PROFMILL_VALIDATE=1\n{}\n{}\n",
+                    PROFMILL_BINARY_DIR, PROFMILL_SOURCE_DIR, shared.native(), same, command));
   const int status =
       std::system(fmt::format("cd '{}' && bash -eo pipefail ../script </dev/null >../out 2>../err",
                               folder_.native())

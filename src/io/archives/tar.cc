@@ -77,6 +77,95 @@ class TarStream : public ArchiveStream {
   uint64_t size_ = 0;
 };
 
+/// Where the bytes of an entry can be had.
+struct Location {
+  std::optional<uint64_t> stored_offset;
+  std::optional<FileRange> copy;
+  std::string digest;
+};
+
+/// By entry.
+using Locations = std::unordered_map<size_t, Location>;
+
+/// Finds the locations. One thread decompresses, while another hashes and copies what has come so
+/// far.
+class TarListing {
+ public:
+  TarListing(const FileRange& file, const Archive::IsWanted& is_to_be_kept, ScratchFile& scratch,
+             Locations& locations)
+      : files_(file), is_to_be_kept_(is_to_be_kept), scratch_(scratch), locations_(locations) {}
+
+  std::vector<Member> run() {
+    ordered_pipeline<Batch>([this] { return read(); }, [](const Batch&) {},
+                            [this](const Batch& batch) { keep(batch); });
+    return files_.members();
+  }
+
+ private:
+  /// Bytes of one or more files, one after the other.
+  struct Batch {
+    struct Run {
+      Location* location;
+      size_t size;
+      bool is_last;
+    };
+
+    Buffer bytes;
+    std::vector<Run> runs;
+  };
+
+  /// Returns false after the last.
+  bool start_file() {
+    const std::optional<Member> file = has_ended_ ? std::nullopt : files_.next_file();
+    has_ended_ = !file;
+    if (!file) return false;
+    current_ = &locations_[file->entry];
+    current_->stored_offset = files_.stored_offset();
+    if (!current_->stored_offset && is_to_be_kept_(*file))
+      current_->copy = scratch_.try_claim(file->size);
+    return true;
+  }
+
+  std::optional<Batch> read() {
+    Batch batch;
+    while (batch.bytes.size() < InputStream::cache_sized && (current_ != nullptr || start_file())) {
+      const size_t room = 2 * InputStream::cache_sized - batch.bytes.size();
+      const size_t size = files_.read(batch.bytes.spare(room), room);
+      batch.bytes.commit(size);
+      batch.runs.push_back({current_, size, size < room});
+      if (size < room) current_ = nullptr;
+    }
+    return batch.runs.empty() ? std::nullopt : std::optional(std::move(batch));
+  }
+
+  /// A file that is not wanted gets a digest too, since a link to it may be wanted.
+  void keep(const Batch& batch) {
+    std::string_view rest = batch.bytes.view();
+    for (const auto& [location, size, is_last] : batch.runs) {
+      const std::string_view bytes = rest.substr(0, size);
+      rest.remove_prefix(size);
+      if (location->copy && !scratch_.try_write(*location->copy, size_kept_, bytes))
+        location->copy.reset();
+      digest_->add_bytes(bytes);
+      size_kept_ = is_last ? 0 : size_kept_ + size;
+      if (is_last) location->digest = std::exchange(digest_, std::make_unique<Digest>())->hex();
+    }
+  }
+
+  TarStream files_;
+  const Archive::IsWanted& is_to_be_kept_;
+  ScratchFile& scratch_;
+  Locations& locations_;
+
+  // Of the file that is being read.
+  Location* current_ = nullptr;
+  bool has_ended_ = false;
+
+  // Of the file that is being kept.
+  std::unique_ptr<Digest> digest_ = std::make_unique<Digest>();
+  uint64_t size_kept_ = 0;
+};
+
 class TarArchive : public Archive {
  public:
   TarArchive(ReopenedFile file, ScratchFile& scratch) : file_(std::move(file)), scratch_(scratch) {}
@@ -85,48 +174,11 @@ class TarArchive : public Archive {
     return std::make_unique<TarStream>(file_.open());
   }
 
-  /// One thread decompresses, while another hashes and copies what has come so far.
   std::vector<Member> list(const IsWanted& is_wanted, bool is_fetching_likely) override {
-    const auto is_to_be_kept = [&](const Member& file) {
+    const IsWanted is_to_be_kept = [&](const Member& file) {
       return is_fetching_likely && is_wanted(file);
     };
-    TarStream files(file_.open());
-    Location* current = nullptr;
-    bool has_ended = false;
-    const auto read_batch = [&] {
-      Batch batch;
-      while (!has_ended && batch.bytes.size() < InputStream::cache_sized) {
-        if (current == nullptr) current = next_location(files, is_to_be_kept);
-        has_ended = current == nullptr;
-        if (has_ended) break;
-        const size_t room = 2 * InputStream::cache_sized - batch.bytes.size();
-        const size_t size = files.read(batch.bytes.spare(room), room);
-        batch.bytes.commit(size);
-        batch.runs.push_back({current, size, size < room});
-        if (size < room) current = nullptr;
-      }
-      return batch.runs.empty() ? std::nullopt : std::optional(std::move(batch));
-    };
-    std::optional<Digest> digest;
-    uint64_t done = 0;
-    ordered_pipeline<Batch>(
-        read_batch, [](const Batch&) {},
-        [&](const Batch& batch) {
-          std::string_view rest = batch.bytes.view();
-          for (const auto& [location, size, is_last] : batch.runs) {
-            const std::string_view bytes = rest.substr(0, size);
-            rest.remove_prefix(size);
-            if (location->copy && !scratch_.try_write(*location->copy, done, bytes))
-              location->copy.reset();
-            // A file that is not wanted gets a digest too, since a link to it may be wanted.
-            (digest ? *digest : digest.emplace()).add_bytes(bytes);
-            done = is_last ? 0 : done + size;
-            if (!is_last) continue;
-            location->digest = digest->hex();
-            digest.reset();
-          }
-        });
-    return files.members();
+    return TarListing(file_.open(), is_to_be_kept, scratch_, locations_).run();
   }
 
   const std::string& digest_of(const Member& member) const override {
@@ -151,39 +203,9 @@ class TarArchive : public Archive {
   }
 
  private:
-  /// Where the bytes of an entry can be had.
-  struct Location {
-    std::optional<uint64_t> stored_offset;
-    std::optional<FileRange> copy;
-    std::string digest;
-  };
-
-  /// Bytes of one or more files, one after the other.
-  struct Batch {
-    struct Run {
-      Location* location;
-      size_t size;
-      bool is_last;
-    };
-
-    Buffer bytes;
-    std::vector<Run> runs;
-  };
-
-  /// Moves on to the next file; null after the last.
-  Location* next_location(TarStream& files, const IsWanted& is_to_be_kept) {
-    const std::optional<Member> file = files.next_file();
-    if (!file) return nullptr;
-    Location& location = locations_[file->entry];
-    location.stored_offset = files.stored_offset();
-    if (!location.stored_offset && is_to_be_kept(*file))
-      location.copy = scratch_.try_claim(file->size);
-    return &location;
-  }
-
   ReopenedFile file_;
   ScratchFile& scratch_;
-  std::unordered_map<size_t, Location> locations_;
+  Locations locations_;
   TarRereader rereader_{[this] { return decode(file_.open().open()).stream; }, scratch_};
 };
 

@@ -42,7 +42,8 @@ const UnpackedTree::Node* UnpackedTree::find(const Node& folder, std::string_vie
     if (name.empty() || name == ".") continue;
     // A member whose own path starts with `..` is filed under that name.
     const auto child = node->children.find(name);
-    node = child != node->children.end() ? child->second : (name == ".." ? node->parent : nullptr);
+    const Node* const otherwise = name == ".." ? node->parent : nullptr;
+    node = child != node->children.end() ? child->second : otherwise;
     if (node != nullptr && (follows_last_link || !path.empty())) node = follow(*node, links_left);
   }
   return node;

@@ -98,9 +98,9 @@ struct Stretch {
     std::string stream = "BZh9";
     uint64_t pending = 0;
     size_t pending_bits = 0;
-    const auto put = [&](uint64_t bits, size_t count) {
-      pending = pending << count | bits;
-      for (pending_bits += count; pending_bits >= 8; pending_bits -= 8)
+    const auto put = [&](uint64_t value, size_t bits) {
+      pending = pending << bits | value;
+      for (pending_bits += bits; pending_bits >= 8; pending_bits -= 8)
         stream += static_cast<char>(pending >> (pending_bits - 8));
     };
     for (size_t bit = first_bit; bit < end_bit; bit += step) {
@@ -168,6 +168,25 @@ class Bzip2Decoder : public PieceDecoder {
     stored().consume(header_size);
   }
 
+ protected:
+  std::unique_ptr<Piece> next_piece() override {
+    std::unique_ptr<Piece> piece = PieceDecoder::next_piece();
+    for (; piece && !stretch_of(*piece).is_block(); piece = PieceDecoder::next_piece())
+      end_stream(stretch_of(*piece));
+    if (!piece) return nullptr;
+
+    // A block has a false mark about once in 10^8 blocks, unless its bytes are chosen to make one.
+    constexpr int most_false_marks = 8;
+    for (int joined = 0; stretch_of(*piece).is_last || !piece->starts_well(); ++joined) {
+      auto longer = std::make_shared<Stretch>(stretch_of(*piece));
+      if (longer->is_last || joined == most_false_marks) reject_damaged("bzip2", longer->offset);
+      longer->append(stretch_of(*PieceDecoder::next_piece()));
+      piece = std::make_unique<StretchPiece>(longer);
+    }
+    stream_crc_ = std::rotl(stream_crc_, 1) ^ stretch_of(*piece).crc();
+    return piece;
+  }
+
  private:
   std::unique_ptr<Piece> cut() override {
     if (stored().peek(1).empty()) return nullptr;
@@ -192,24 +211,6 @@ class Bzip2Decoder : public PieceDecoder {
 
   static const Stretch& stretch_of(const Piece& piece) {
     return *static_cast<const StretchPiece&>(piece).stretch;
-  }
-
-  std::unique_ptr<Piece> next_piece() override {
-    std::unique_ptr<Piece> piece = PieceDecoder::next_piece();
-    for (; piece && !stretch_of(*piece).is_block(); piece = PieceDecoder::next_piece())
-      end_stream(stretch_of(*piece));
-    if (!piece) return nullptr;
-
-    // A block has a false mark about once in 10^8 blocks, unless its bytes are chosen to make one.
-    constexpr int most_false_marks = 8;
-    for (int joined = 0; stretch_of(*piece).is_last || !piece->starts_well(); ++joined) {
-      auto longer = std::make_shared<Stretch>(stretch_of(*piece));
-      if (longer->is_last || joined == most_false_marks) reject_damaged("bzip2", longer->offset);
-      longer->append(stretch_of(*PieceDecoder::next_piece()));
-      piece = std::make_unique<StretchPiece>(longer);
-    }
-    stream_crc_ = std::rotl(stream_crc_, 1) ^ stretch_of(*piece).crc();
-    return piece;
   }
 
   /// After a trailer come zeros at most, and then the end of the file or the next stream's header.

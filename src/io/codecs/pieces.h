@@ -78,13 +78,13 @@ class PieceDecoder : public Producer {
 
   InputStream& stored() { return stored_; }
 
-  /// The next piece of `stored()`, or null at its end.
-  virtual std::unique_ptr<Piece> cut() = 0;
-
   /// The next piece to read, or null at the end.
   virtual std::unique_ptr<Piece> next_piece();
 
  private:
+  /// The next piece of `stored()`, or null at its end.
+  virtual std::unique_ptr<Piece> cut() = 0;
+
   bool cut_one();
   void cut_ahead();
 
