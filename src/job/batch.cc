@@ -8,6 +8,7 @@
 #include "job/state/leftovers.h"
 #include "job/state/serialize.h"
 #include "job/state/shards.h"
+#include "names/demangle.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -218,13 +219,9 @@ class BatchRun {
   }
 
   bool is_redacted(const Fate& fate) const {
-    const Redaction& redaction = context_.redaction;
-    std::string_view frames = fate.name;
-    while (frames.find(" @ ") != std::string_view::npos) {
-      const std::string_view frame = take_until(frames, " @ ");
-      if (redaction.judge(frame.substr(0, frame.rfind(':'))).is_redacted) return true;
-    }
-    return !frames.empty() && redaction.judge(frames).is_redacted;
+    return std::ranges::any_of(names_in_context(fate.name), [&](std::string_view name) {
+      return !name.empty() && context_.redaction.judge(name).is_redacted;
+    });
   }
 
   /// An earlier run may have had other patterns, or none, and its ledger then names functions that

@@ -1,6 +1,7 @@
 #include "names/demangle.h"
 
 #include <stdexcept>
+#include <utility>
 
 // Keeps libiberty from declaring a `basename` that conflicts with the C library's.
 #define HAVE_DECL_BASENAME 1
@@ -49,14 +50,22 @@ std::string_view file_prefix_of(std::string_view name) {
                                                               : std::string_view();
 }
 
-std::string demangle_context(std::string_view context) {
-  std::string text;
+std::vector<std::string_view> names_in_context(std::string_view context) {
+  std::vector<std::string_view> names;
   while (context.find(" @ ") != std::string_view::npos) {
     const std::string_view frame = take_until(context, " @ ");
-    const std::string_view name = frame.substr(0, frame.find(':'));
-    text.append(demangle(name)).append(frame.substr(name.size())).append(" @ ");
+    names.push_back(frame.substr(0, frame.rfind(':')));
   }
-  return text + demangle(context);
+  names.push_back(context);
+  return names;
+}
+
+std::string demangle_context(std::string_view context) {
+  std::string text;
+  const auto* copied = context.begin();
+  for (const std::string_view name : names_in_context(context))
+    text.append(std::exchange(copied, name.end()), name.begin()).append(demangle(name));
+  return text;
 }
 
 std::string demangle(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace profmill {
 
@@ -14,6 +15,9 @@ std::string demangle(std::string_view name);
 
 /// The same for each frame of a context such as `main:3 @ _Z1fv`, or for a single name.
 std::string demangle_context(std::string_view context);
+
+/// The name in each frame, as a view into the context.
+std::vector<std::string_view> names_in_context(std::string_view context);
 
 /// Most names have neither separator, and searching forwards for one byte is by far the fastest
 /// test.

@@ -17,6 +17,20 @@ uint64_t key_of(const Function& function) {
   return key_hash(function.name(), function.callers);
 }
 
+/// Also brings the sum of the function's calls up to date.
+void weigh(Function& function, const Origin& origin) {
+  uint64_t& calls = function.account.measure.calls;
+  if (origin.scale) {
+    scale_counts(function, *origin.scale);
+    calls = measure_of(function.tree).calls;
+    return;
+  }
+  scale_counts(function, [&](uint64_t count, bool& saturated) {
+    return saturating_multiply(count, origin.weight, saturated);
+  });
+  calls = saturate(Uint128{calls} * origin.weight);
+}
+
 }  // namespace
 
 Accumulator::Accumulator(const AccumulatorSetup& setup)
@@ -32,13 +46,8 @@ Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& ori
   InputSize size{.functions = profile.functions.size()};
   for (const Function& function : profile.functions)
     size.samples = saturating_add(size.samples, function.samples());
-  if (origin.weight != 1 || origin.scale) {
-    const Scale scale = origin.scale.value_or(Scale{origin.weight});
-    for_each_item(profile.functions, [&](Function& function) {
-      scale_counts(function, scale);
-      function.account.measure = measure_of(function.tree);
-    });
-  }
+  if (origin.weight != 1 || origin.scale)
+    for_each_item(profile.functions, [&](Function& function) { weigh(function, origin); });
   for (Function& function : profile.functions) {
     function.account.open(origin,
                           {.samples = function.samples(), .calls = function.account.measure.calls});

@@ -90,8 +90,9 @@ Entry entry_of(const Json& ledger) {
 
 Moment start_of(const Json& report, const std::string& path) {
   if (report.contains("run")) {
-    if (const std::optional<Moment> started = parse_moment(report["run"].value("started", "")))
-      return *started;
+    const std::optional<Moment> started = parse_moment(report["run"].value("started", ""));
+    if (!started) fail("the report is damaged: its start is no time such as 2025-03-01T02:00:00Z");
+    return *started;
   }
   if (const std::optional<DateInPath> date = date_in(path)) return date->day;
   return time_of_file(path).value_or(current_time());
@@ -100,7 +101,7 @@ Moment start_of(const Json& report, const std::string& path) {
 Run run_of(const Json& report, const std::string& path) {
   if (!report.contains("schema") || !report.contains("inputs"))
     fail("it is not a report of profmill");
-  if (report["schema"] != 1) fail("its schema is not 1, so it needs a newer profmill");
+  if (report["schema"].get<int>() != 1) fail("its schema is not 1, so it needs a newer profmill");
   Run run{.report = path,
           .started = start_of(report, path),
           .version = report.contains("run") ? report["run"].value("version", "") : "",

@@ -95,8 +95,9 @@ std::string moment_text(Moment moment) {
 
 std::optional<Moment> parse_moment(const std::string& text) {
   tm fields{};
-  if (strptime(text.c_str(), "%FT%TZ", &fields) == nullptr) return std::nullopt;
-  return Moment(chrono::seconds(timegm(&fields)));
+  if (strptime(text.c_str(), "%FT%T%z", &fields) == nullptr) return std::nullopt;
+  const chrono::seconds offset(fields.tm_gmtoff);
+  return Moment(chrono::seconds(timegm(&fields))) - offset;
 }
 
 std::string readable_moment(Moment moment) {
