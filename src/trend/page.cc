@@ -114,13 +114,13 @@ report::Verdict verdict_of(const History& history, size_t flagged_runs) {
     if (track.runs_since_written > 0 && (!track.is_total || behind.empty()))
       behind.push_back(&track);
   }
-  report::Verdict verdict{.summary = behind.empty()
-                                         ? "Every output was written by its last run"
-                                         : fmt::format("The last run did not write {}",
-                                                       count_of(behind.size(), "output")),
-                          .detail = fmt::format("flagged {} of {}.", with_commas(flagged_runs),
-                                                count_of(history.runs.size(), "run")),
-                          .is_alarming = !behind.empty()};
+  report::Verdict verdict{
+      .summary = behind.empty() ? "Every output was written by its last run"
+                                : fmt::format("The last run did not write {}",
+                                              count_of(behind.size(), "output")),
+      .detail = fmt::format("of {} in all, {} failed or stood out.",
+                            count_of(history.runs.size(), "run"), with_commas(flagged_runs)),
+      .is_alarming = !behind.empty()};
   if (const uint64_t days = days_since(history.runs.back().started); days > 1)
     verdict.points.push_back(fmt::format("The newest report is {} old.", count_of(days, "day")));
   for (const Track* track : behind | std::views::take(most_named)) {
