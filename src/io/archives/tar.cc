@@ -144,8 +144,8 @@ class TarListing {
     for (const auto& [location, size, is_last] : batch.runs) {
       const std::string_view bytes = rest.substr(0, size);
       rest.remove_prefix(size);
-      if (location->copy && !scratch_.try_write(*location->copy, size_kept_, bytes))
-        location->copy.reset();
+      std::optional<FileRange>& copy = location->copy;
+      if (copy && !scratch_.try_write(*copy, size_kept_, bytes)) copy.reset();
       digest_->add_bytes(bytes);
       size_kept_ = is_last ? 0 : size_kept_ + size;
       if (is_last) location->digest = std::exchange(digest_, std::make_unique<Digest>())->hex();
