@@ -39,7 +39,6 @@ class BatchRun {
         job_(context.job),
         batch_(batch),
         results_(results),
-        archive_(context.output_archive.get()),
         fingerprints_(context),
         stored_(results.tasks.size()) {
     if (!context.plan.writes_archive())
@@ -133,7 +132,7 @@ class BatchRun {
         if (part->size() != portion.size()) reject_part(sharding, index, stale_part);
         for_each_index(portion.size(), 1,
                        [&](size_t i) { take((*part)[i], results_.tasks[portion[i]], index); });
-        if (archive_ != nullptr) archive_->add_from_shard(index, *part);
+        if (context_.output_archive) context_.output_archive->add_from_shard(index, *part);
       } else {
         results_.warnings.push_back(older_part_warning(sharding, index));
       }
@@ -213,7 +212,7 @@ class BatchRun {
     for (const OutputTask& task : results_.tasks) {
       if (stored_of(task).name.empty()) stored_of(task) = result_of(task, std::nullopt);
     }
-    if (archive_ != nullptr) archive_->commit();
+    if (context_.output_archive) context_.output_archive->commit();
     const Sharding& sharding = sharding_of(job_);
     write_store(part_path(sharding, sharding.index.value_or(0)), StoreKind::part, stored_);
   }
@@ -269,8 +268,7 @@ class BatchRun {
   const Job& job_;
   const Batch& batch_;
   Results& results_;
-  /// A batch writes either an archive, or a folder that has a state.
-  OutputArchive* archive_;
+  /// Null if the batch writes an archive.
   std::unique_ptr<BatchState> state_;
   Fingerprints fingerprints_;
   /// For each task, its result; without a name as long as there is none.

@@ -18,13 +18,7 @@ namespace {
 class Survey : public Collector {
  public:
   Survey(const JobContext& context, OutputTask& task)
-      : context_(context),
-        task_(task),
-        functions_(task.inputs.size()),
-        peers_of_(task.inputs.size()) {
-    for (size_t input = 0; input < task.inputs.size(); ++input)
-      peers_of_[input] = &peers_[task.inputs[input]->source];
-  }
+      : context_(context), task_(task), functions_(task.inputs.size()) {}
 
   void load(size_t input, io::Decoded& decoded, Warnings& warnings) override {
     const AnyAccumulator::Loaded counts = parser_.load(decoded.stream, {}, warnings);
@@ -33,7 +27,7 @@ class Survey : public Collector {
   }
 
   bool admit(size_t input, const std::string& /*path*/) override {
-    Peers& peers = *peers_of_[input];
+    Peers& peers = peers_[task_.inputs[input]->source];
     peers.inputs.push_back(input);
     peers.overlap.add(std::exchange(functions_[input], {}));
     return false;
@@ -96,7 +90,6 @@ class Survey : public Collector {
   /// Of the inputs in flight.
   std::vector<std::vector<NameId>> functions_;
   std::map<std::string_view, Peers> peers_;
-  std::vector<Peers*> peers_of_;
 };
 
 void take_notes(InputNotes notes, OutputTask& task, size_t input) {
