@@ -5,6 +5,7 @@
 #include "io/archives/archive.h"
 #include "job/destination.h"
 #include "job/state/shards.h"
+#include "ledger/figures.h"
 #include "util/digest.h"
 #include "util/fail.h"
 
@@ -76,6 +77,14 @@ void OutputArchive::commit_if_whole(Outcome& outcome) {
   for (Ledger& output : *outcome.outputs) {
     if (output.status == Ledger::Status::done) output.stop(totals.status, totals.error);
   }
+  // The totals are made again, since they counted those outputs as kept.
+  totals = {.status = totals.status,
+            .error = std::move(totals.error),
+            .wrong_usage = totals.wrong_usage,
+            .output = std::move(totals.output),
+            .inputs = std::move(totals.inputs),
+            .warnings = std::move(totals.warnings)};
+  add_up(*outcome.outputs, totals);
 }
 
 }  // namespace profmill

@@ -54,6 +54,14 @@ TEST_F(ArchiveOutputs, TheOldArchiveStaysUnlessEveryOutputIsMade) {
   succeeds("profmill batch in --failure-mode warn --out-dir o.zip; cmp o.zip old");
 }
 
+TEST_F(ArchiveOutputs, AnArchiveThatIsHeldBackKeepsNothing) {
+  write("in/large.txt", "a:3:1\n 1: 3\nb:2:1\n 1: 2\n");
+  write("in/small.txt", "a:3:1\n 1: 3\n");
+  fails(3, "profmill batch in --min-functions 2 --out-dir o.zip --report r.json", {"1 of"});
+  EXPECT_EQ(read_json("r.json")["samples"]["after"], 0);
+  EXPECT_EQ(read_json("r.json")["functions"]["after"], 0);
+}
+
 TEST_F(ArchiveOutputs, NeverReplaceAnInputOrBecomeOne) {
   succeeds("tar -cf a.tar in; cp a.tar in/b.tar");
   fails(2, "profmill batch a.tar --out-dir a.tar", {"would overwrite the input"});
