@@ -51,7 +51,7 @@ constexpr GcovVersion gcov_version_for(unsigned gcc_release) {
 
 /// Of indexed instrumentation profiles.
 inline constexpr unsigned oldest_indexed_version = 4;
-inline constexpr unsigned newest_indexed_version = 13;
+inline constexpr unsigned newest_indexed_version = 14;
 
 /// A share from 0% to 100%, held exactly.
 struct Percent {

@@ -46,7 +46,8 @@ enum class FailureMode : uint8_t {
 };
 
 struct Failures {
-  /// By default `any`, or `skip` if there is a limit.
+  /// By default `any`, or `skip` if there is a limit. Unless `any` is set, an empty file among raw
+  /// instrumentation profiles is skipped: a process that was killed leaves one.
   std::optional<FailureMode> mode;
   /// Limits on bad inputs, for each output and for the job.
   std::optional<uint64_t> max_invalid;
@@ -55,6 +56,12 @@ struct Failures {
   bool skips_invalid() const {
     return mode ? mode == FailureMode::skip : max_invalid || max_invalid_share;
   }
+};
+
+/// A path that starts with the folder `old_prefix` is to start with `new_prefix`.
+struct PathPrefix {
+  std::string old_prefix;
+  std::string new_prefix;
 };
 
 struct Reading {
@@ -69,6 +76,12 @@ struct Reading {
   bool drop_symbols = false;
   /// A file of `OLD NEW` lines, by which names are replaced.
   std::optional<std::string> remapping_file;
+  /// ELF files, or folders of them, that hold the records of correlated raw profiles.
+  std::vector<std::string> correlated_binaries;
+  /// Folders that hold debug files as `.build-id/xx/rest.debug`.
+  std::vector<std::string> debug_folders;
+  /// For the paths in the names of instrumented static functions. The last one that fits applies.
+  std::vector<PathPrefix> path_prefixes;
 };
 
 struct Share {
@@ -88,6 +101,10 @@ struct Merging {
   bool normalize = false;
   /// An input is bad if less of its functions are in the other inputs of its output and source.
   std::optional<Percent> screen;
+  /// How many temporal traces to keep, by default 100; and how many functions of each, by default
+  /// 10,000.
+  std::optional<uint64_t> most_traces;
+  std::optional<uint64_t> longest_trace;
 };
 
 /// What to do with calling contexts whose total is below the cold threshold.

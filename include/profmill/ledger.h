@@ -42,6 +42,8 @@ struct Change {
 struct InputSize {
   uint64_t functions = 0;
   uint64_t samples = 0;
+  /// It is a raw instrumentation profile, as a program writes when it exits.
+  bool is_raw = false;
 };
 
 struct InputRecord {
@@ -58,6 +60,10 @@ struct InputRecord {
   /// It has under an eighth of the functions or samples that are the median among the other valid
   /// inputs of its output and source. That takes at least two others.
   bool is_thin = false;
+  /// It is invalid because it has no bytes.
+  bool is_empty = false;
+  /// It is invalid, but fails nothing: see `Failures::mode`.
+  bool is_excused = false;
 };
 
 struct SourceRecord {

@@ -28,6 +28,10 @@ struct Warning {
     late_mappings,
     missing_symbols,
     more_missing_symbols,
+    uniformity_lost,
+    uncorrelated,
+    bitmaps_undescribed,
+    memprof_dropped,
     // Merging and passes.
     mixed_discriminators,
     mixed_placement,
@@ -35,6 +39,8 @@ struct Warning {
     event_overflow,
     conflicts,
     values_cut,
+    traces_sampled,
+    traces_shortened,
     hashes_not_remapped,
     names_hashed,
     matched_nothing,
@@ -56,6 +62,7 @@ struct Warning {
     no_counts,
     nothing_annotated,
     no_instruction_set,
+    context_sensitive_hidden,
     // Nightly jobs.
     too_few_to_screen,
     thin_input,

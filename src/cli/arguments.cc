@@ -4,13 +4,16 @@
 #include <cctype>
 #include <cstring>
 #include <exception>
+#include <filesystem>
 #include <map>
 #include <vector>
 
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/console.h"
+#include "cli/llvm_options.h"
 #include "cli/options.h"
+#include "cli/values.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -34,6 +37,21 @@ std::string shell_command(const std::vector<std::string_view>& arguments) {
                                                    std::string(argument), "'", R"('\'')"));
   }
   return command;
+}
+
+/// Whether two valid values of an option mean the same.
+bool agree(const Option& option, std::string_view first, std::string_view second) {
+  switch (option.type) {
+    case Option::Type::boolean:
+      return parse_bool(first) == parse_bool(second);
+    case Option::Type::whole:
+      return parse_number(first) == parse_number(second);
+    case Option::Type::file:
+      return std::filesystem::path(first).lexically_normal() ==
+             std::filesystem::path(second).lexically_normal();
+    default:
+      return first == second;
+  }
 }
 
 class ArgumentParser {
@@ -91,20 +109,22 @@ class ArgumentParser {
  private:
   const Option& apply(std::string_view name, const char* given) {
     // getopt also accepts abbreviations, which any new option could break.
-    const Option* const known = find_option(command_, name);
-    if (known == nullptr)
+    const Option* const known = find_option(command_, usual_spelling(name));
+    if (known == nullptr) {
+      refuse_llvm_option(command_, name);
       fail<UsageError>("unknown option {}{}", dashed(name), suggest_option(command_, name, "--"));
+    }
     const Option& option = *known;
     const std::string_view value = given != nullptr ? given : option.implied_value;
-    const auto [earlier, is_first] = values_.emplace(&option, value);
-    if (!is_first && !option.repeatable && earlier->second != value) {
-      fail<UsageError>("{} is given twice, as {} and {}", dashed(name), quote(earlier->second),
-                       quote(value));
-    }
     try {
       option.set(settings_, value);
     } catch (const UsageError& error) {
       fail<UsageError>("{}: {}", dashed(name), error.what());
+    }
+    const auto [earlier, is_first] = values_.emplace(&option, value);
+    if (!is_first && !option.repeatable && !agree(option, earlier->second, value)) {
+      fail<UsageError>("{} is given twice, as {} and {}", dashed(name), quote(earlier->second),
+                       quote(value));
     }
     return option;
   }

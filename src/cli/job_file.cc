@@ -175,7 +175,7 @@ class JobFileReader {
         for (const toml::node* item : items_of(*value, true))
           job.settings.add_operand(text_of(*item, key, Option::Type::file));
       } else if (const Option* option = find_option(job.command, key);
-                 option != nullptr && key != "help") {
+                 option != nullptr && key != "help" && key != "version") {
         apply(*option, key, *value, job.settings);
       } else {
         reject(*value, fmt::format("{} does not apply to a {}", quote(key),

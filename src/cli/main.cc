@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <filesystem>
 #include <span>
 
+#include "cli/argument_files.h"
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "cli/options.h"
@@ -12,7 +14,21 @@
 namespace profmill::cli {
 namespace {
 
-Exit dispatch(std::span<char*> arguments) {
+Exit print_version() {
+  print("profmill " PROFMILL_VERSION "\n");
+  return Exit::done;
+}
+
+/// Scripts that were written for llvm-profdata expect its lines from `show`, and no summaries.
+void stand_in_for_llvm(Settings& settings) {
+  settings.llvm.is_asked_for = settings.quiet = true;
+  set_console({.quiet = true, .json = settings.json_log});
+}
+
+Exit dispatch(const std::filesystem::path& program, Arguments expanded) {
+  std::vector<char*> arguments;
+  arguments.reserve(expanded.words.size());
+  for (std::string& word : expanded.words) arguments.push_back(word.data());
   if (arguments.empty()) {
     log_requested(program_help());
     return Exit::usage;
@@ -22,10 +38,7 @@ Exit dispatch(std::span<char*> arguments) {
     print(program_help());
     return Exit::done;
   }
-  if (name == "--version" || name == "-version") {
-    print("profmill " PROFMILL_VERSION "\n");
-    return Exit::done;
-  }
+  if (name == "--version" || name == "-version") return print_version();
   const auto command = std::ranges::find(commands(), name, &Command::name);
   if (command == commands().end()) {
     std::vector<std::string_view> names(commands().size());
@@ -40,6 +53,10 @@ Exit dispatch(std::span<char*> arguments) {
     print(command_help(*command));
     return Exit::done;
   }
+  if (settings.version) return print_version();
+  settings.argument_files = expanded.files;
+  if (program.filename().native().find("llvm-profdata") != std::string::npos)
+    stand_in_for_llvm(settings);
 
   Exit status = Exit::failed;
   with_threads(settings.job.threads, [&] {
@@ -56,6 +73,7 @@ int main(int argc, char** argv) {
   using namespace profmill::cli;
   return static_cast<int>(guarded([&] {
     prepare_process();
-    return dispatch(std::span(argv, static_cast<size_t>(argc)).subspan(1));
+    const std::span typed(argv, static_cast<size_t>(argc));
+    return dispatch(typed.front(), expand_argument_files(typed.subspan(1)));
   }));
 }

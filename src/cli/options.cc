@@ -1,8 +1,6 @@
 #include "cli/options.h"
 
-#include <algorithm>
-#include <limits>
-
+#include "cli/inspection_options.h"
 #include "cli/option_builders.h"
 
 namespace profmill::cli {
@@ -120,6 +118,38 @@ std::vector<Option> reading_options() {
                s.job.reading.discriminator_bits = parse_choice<unsigned>(
                    v, {{"Base", 8}, {"Pass1", 14}, {"Pass2", 20}, {"Pass3", 26}, {"PassLast", 32}});
              }),
+  };
+}
+
+std::vector<Option> instr_reading_options() {
+  return {
+      paths({"binary-file", "debug-info"}, "PATH",
+            "The binary or debug file of correlated raw profiles, or a folder of them",
+            SETTING(job.reading.correlated_binaries)),
+      paths({"debug-file-directory"}, "DIR", "Find debug files by build id, in DIR/.build-id",
+            SETTING(job.reading.debug_folders)),
+      custom({"correlate"}, text, "binary|debug-info",
+             "Has no effect: each binary shows which it needs",
+             [](Settings&, Value v) {
+               parse_choice<bool>(v, {{"binary", true}, {"debug-info", true}});
+             }),
+      custom({"max-debug-info-correlation-warnings"}, whole, "N",
+             "Has no effect: there is one warning of each kind",
+             [](Settings&, Value v) { parse_whole(v, 0); }),
+      secret(repeatable(custom({"path-prefix-map"}, text, "OLD=NEW",
+                               "Replace the start of the paths in the names of static functions",
+                               [](Settings& s, Value v) {
+                                 s.job.reading.path_prefixes.push_back(parse_path_prefix(v));
+                               }))),
+  };
+}
+
+std::vector<Option> trace_options() {
+  return {
+      number({"temporal-profile-trace-reservoir-size"}, 0, "Keep a fair sample of N traces (100)",
+             SETTING(job.merging.most_traces)),
+      number({"temporal-profile-max-trace-length"}, 0, "Keep the first N functions of each (10000)",
+             SETTING(job.merging.longest_trace)),
   };
 }
 
@@ -286,7 +316,7 @@ std::vector<Option> format_options() {
              "Write what this release of GCC reads, such as 12 or 15.2",
              [](Settings& s, Value v) { s.job.encoding.gcc_release = parse_gcc_release(v); }),
       custom({"indexed-version"}, whole, "N",
-             "From 4 to 13 (default: the highest that the inputs call for)",
+             "From 4 to 14 (default: the highest that the inputs call for)",
              [](Settings& s, Value v) {
                s.job.encoding.indexed_version =
                    parse_whole(v, oldest_indexed_version, newest_indexed_version);
@@ -326,115 +356,6 @@ std::vector<Option> gate_options() {
   };
 }
 
-std::vector<Option> show_options() {
-  return {
-      number({"topn"}, 0, "List the N hottest of the hot functions (10)", SETTING(show.top)),
-      action({"hot-func-list"}, "List all hot functions",
-             [](Settings& s) {
-               s.show.top = s.show.top.value_or(std::numeric_limits<size_t>::max());
-             }),
-      words({"function"}, "NAME",
-            "Dump the function of this name, or else those that match it as a pattern",
-            SETTING(show.functions)),
-      action({"counts"}, "Dump counters too, which profmill always does", [](Settings&) {}),
-      flag({"all-functions"}, "Dump everything that the file holds", SETTING(show.everything)),
-      flag({"detailed-summary"}, "List the cutoffs from which compilers take their thresholds",
-           SETTING(show.cutoffs)),
-      flag({"show-prof-sym-list"}, "Dump the symbol list", SETTING(show.symbols)),
-      flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
-  };
-}
-
-std::vector<Option> diff_options() {
-  return {
-      number({"topn"}, 0, "List N functions of each kind (10; all in JSON)", SETTING(show.top)),
-      flag({"match-renamed"}, "Give older spellings of a name the new profile's first",
-           SETTING(diff.match_renamed)),
-      flag({"demangle"}, "List and match readable C++ and Rust names", SETTING(show.demangle)),
-      flag({"cs"}, "Compare the context-sensitive records of IR instrumentation",
-           SETTING(diff.context_sensitive)),
-      words({"function"}, "TEXT", "Also compare each function whose name contains TEXT by itself",
-            SETTING(diff.functions)),
-      number({"value-cutoff"}, 0, "The same for those with a new count of N or more",
-             SETTING(diff.value_cutoff)),
-      number({"similarity-cutoff"}, 0,
-             "The same for sampled functions whose similarity is below N millionths",
-             SETTING(diff.similarity_cutoff)),
-  };
-}
-
-std::vector<Option> check_options() {
-  return {
-      words({"absent"}, "REGEX", "Refuse a file with a name that matches, as stored or demangled",
-            SETTING(absent_patterns)),
-      paths({"absent-list"}, "FILE", "The same, for each line of the file", SETTING(absent_lists)),
-  };
-}
-
-std::vector<Option> listing_options() {
-  return {
-      custom({"format", "show-format"}, text, "table|json", "The form of the output",
-             [](Settings& s, Value v) {
-               s.show.json =
-                   parse_choice<bool>(v, {{"table", false}, {"text", false}, {"json", true}});
-             }),
-      flag({"json"}, "The same as --format json", SETTING(show.json)),
-      path({"output", "o"}, "FILE", "Where to write (default: standard output)",
-           SETTING(job.output)),
-  };
-}
-
-std::vector<Option> recording_options() {
-  return {
-      words({"dso"}, "GLOB", "Count only the samples in these files", SETTING(recordings.dsos)),
-      repeatable(custom({"events", "e"}, text, "A,B", "Count only these events",
-                        [](Settings& s, Value v) {
-                          std::ranges::move(parse_events(v),
-                                            std::back_inserter(s.recordings.events));
-                        })),
-      path({"symfs"}, "DIR", "Look for ELF files in this folder", SETTING(recordings.symfs)),
-  };
-}
-
-std::vector<Option> hotspot_options() {
-  using Level = HotspotOptions::Level;
-  using Form = HotspotOptions::Form;
-  return {
-      custom({"by"}, text, "event|method|instruction", "What a row is (default: method)",
-             [](Settings& s, Value v) {
-               s.recordings.listing.level =
-                   parse_choice<Level>(v, {{"event", Level::event},
-                                           {"method", Level::method},
-                                           {"instruction", Level::instruction}});
-             }),
-      word({"method"}, "REGEX", "Show the instructions of the methods that match",
-           SETTING(recordings.listing.method_pattern)),
-      custom({"format"}, text, "table|csv|json", "CSV and JSON hold every row",
-             [](Settings& s, Value v) {
-               s.recordings.listing.form = parse_choice<Form>(
-                   v, {{"table", Form::table}, {"csv", Form::csv}, {"json", Form::json}});
-             }),
-      number({"topn"}, 0, "How many rows the table shows per event (20; with --method, 200)",
-             SETTING(recordings.listing.top)),
-      path({"output", "o"}, "FILE", "Where to write (default: standard output)",
-           SETTING(job.output)),
-  };
-}
-
-std::vector<Option> cfg_options() {
-  return {
-      path({"cfg"}, "FILE", "The graphs that dex2oat dumped (required)", SETTING(recordings.cfg)),
-      repeatable(
-          custom({"perf-data"}, text, "RECORDING...",
-                 "The recordings (required); only .odex samples count, unless --dso is given",
-                 [](Settings& s, Value v) { s.add_operand(std::string(v)); })),
-      path({"output-file", "output", "o"}, "FILE", "Default: the CFG's name with -annotated",
-           SETTING(job.output)),
-      word({"primary-event"}, "EVENT", "The event that decides how hot a block is (cpu-cycles)",
-           SETTING(recordings.primary_event)),
-  };
-}
-
 std::vector<Option> script_options() {
   return {
       path({"input"}, "FILE", "The profile to read (default: standard input)",
@@ -468,6 +389,7 @@ std::vector<Option> general_options() {
       flag({"timings"}, "Print the time that each stage took", SETTING(timings)),
       flag({"quiet", "q"}, "Print only warnings and errors", SETTING(quiet)),
       flag({"help", "h"}, "Print this help", SETTING(help)),
+      flag({"version"}, "Print the version", SETTING(version)),
   };
 }
 
@@ -483,9 +405,14 @@ const std::vector<OptionGroup>& option_groups() {
       {"Inputs from many days", command::jobs, age_options()},
       {"What to check", command::check, check_options()},
       {"What to show", command::show, show_options()},
+      {"What to show of instrumentation", command::show, instr_show_options()},
+      {"Ordering", command::order, order_options()},
       {"What to compare", command::diff, diff_options()},
       {"Output", command::show | command::diff, listing_options()},
       {"Reading", command::jobs | command::show | command::diff, reading_options()},
+      {"Reading instrumentation", command::jobs | command::show | command::diff | command::order,
+       instr_reading_options()},
+      {"Temporal traces", command::jobs, trace_options()},
       {"Contexts and layout", command::jobs, context_options()},
       {"Passes, in this order", command::jobs, pass_options()},
       {"Output", command::merge, merge_output_options()},

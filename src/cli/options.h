@@ -29,6 +29,7 @@ inline constexpr Commands annotate_cfg = 1U << 8;
 inline constexpr Commands manual = 1U << 9;
 inline constexpr Commands check = 1U << 10;
 inline constexpr Commands trend = 1U << 11;
+inline constexpr Commands order = 1U << 12;
 inline constexpr Commands recordings = hotspots | annotate_cfg;
 inline constexpr Commands jobs = merge | batch;
 inline constexpr Commands scripts = remove_cold_functions | remove_indirect_calls;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "inspect/file_listing.h"
 #include "inspect/hotspot_listing.h"
 #include "profmill/job.h"
 #include "profmill/profile.h"
@@ -31,6 +32,8 @@ struct Settings {
   std::vector<Input> weighted_inputs;
   std::vector<std::string> input_lists;
   std::vector<Input> source_inputs;
+  /// The files that `@FILE` arguments named.
+  std::vector<std::string> argument_files;
   /// Where the value that is being applied stands on the command line or in the job file. Each
   /// input takes this as its `recency`; the two lists here have it for operands and list files.
   uint64_t position = 0;
@@ -39,6 +42,8 @@ struct Settings {
 
   std::vector<std::string> reports;
   ShowOptions show;
+  LlvmListing llvm;
+  size_t test_traces = 0;
   DiffOptions diff;
   RecordingSettings recordings;
   std::vector<std::string> absent_patterns;
@@ -64,6 +69,7 @@ struct Settings {
 
   bool json_log = false;
   bool help = false;
+  bool version = false;
   bool quiet = false;
   bool timings = false;
 

@@ -1,5 +1,7 @@
 #include "cli/values.h"
 
+#include <glob.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -73,7 +75,20 @@ unsigned parse_gcc_release(std::string_view text) {
 
 std::string parse_path(std::string_view text) {
   if (text.empty()) fail<UsageError>("the path is empty");
-  return std::string(text);
+  const std::string home(text.substr(0, text.find('/')));
+  if (!home.starts_with('~') || io::exists(home)) return std::string(text);
+  glob_t found{};
+  std::string path(text);
+  if (glob(home.c_str(), GLOB_TILDE_CHECK, nullptr, &found) == 0)
+    path.replace(0, home.size(), found.gl_pathv[0]);
+  globfree(&found);
+  return path;
+}
+
+PathPrefix parse_path_prefix(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos) fail<UsageError>("expected OLD=NEW");
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
 Input parse_weighted_input(std::string_view text) {

@@ -28,6 +28,7 @@ Percent parse_percent(std::string_view text);
 
 bool parse_bool(std::string_view text);
 
+/// Expands a leading `~`, which a shell leaves alone after `=` or a comma.
 std::string parse_path(std::string_view text);
 
 /// Also takes the legacy version by its number, as profile_merger does.
@@ -47,6 +48,9 @@ Sharding parse_shard(std::string_view text);
 
 /// `NAME=75` or `NAME=12.5%`.
 Share parse_share(std::string_view text);
+
+/// `OLD=NEW`.
+PathPrefix parse_path_prefix(std::string_view text);
 
 /// `NAME=VALUE`.
 std::pair<std::string, std::string> parse_variable(std::string_view text);

@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a program that links the library needs these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, \
-libboost-iostreams${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libdeflate-dev, libelf-dev, \
+libboost-iostreams${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libdeflate-dev, libdw-dev, libelf-dev, \
 libfmt-dev, libiberty-dev, libisal-dev, liblzma-dev, libmd-dev, libre2-dev, libtbb-dev, libxxhash-dev, \
 libzstd-dev, pkg-config, zlib1g-dev")
 include(CPack)

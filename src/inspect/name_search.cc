@@ -90,13 +90,18 @@ class NameSearch : public Collector {
         bytes.find('\0') == std::string_view::npos)
       search_comments(bytes, unwanted_, file);
 
-    LoadedProfile loaded =
-        read_whole(decoded, reading_, std::make_shared<NameTable>(), /*accept_empty=*/true);
+    LoadedProfile loaded = read_whole(decoded, {.names = std::make_shared<NameTable>(),
+                                                .reading = reading_,
+                                                .accept_empty = true,
+                                                .skips_uncorrelated = true,
+                                                .drops_opaque_data = true});
     std::visit([&](auto& profile) { search_profile(profile, unwanted_, file); }, loaded.profile);
     for (const Warning& warning : loaded.warnings) {
       if (warning.kind == Warning::Kind::unknown_section) {
         file.doubts.push_back(fmt::format("it has a section of unknown type {}", warning.subject));
-      } else {
+      } else if (warning.kind == Warning::Kind::memprof_dropped) {
+        file.doubts.emplace_back("it has a MemProf section, which cannot be searched");
+      } else if (warning.kind != Warning::Kind::uncorrelated) {
         warnings.push_back(warning);
       }
     }

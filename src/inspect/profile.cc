@@ -1,4 +1,4 @@
-// The public `Profile`, on which `show` and `diff` are built.
+// The public `Profile`, on which `diff` is built.
 
 #include "profmill/profile.h"
 

@@ -4,22 +4,26 @@
 #include <utility>
 
 #include "instr/kind.h"
+#include "instr/model/traces.h"
 #include "util/memory.h"
 
 namespace profmill::instr {
 
 Accumulator::Accumulator(const AccumulatorSetup& setup)
-    : result_{.names = setup.names}, lanes_(setup.lanes), sources_apart_(setup.sources_apart) {}
+    : setup_(setup), result_{.names = setup.names}, lanes_(setup.lanes) {}
 
 Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& origin,
                                       Warnings& warnings) {
-  return divide(read_input(stream, *result_.names, raw_names_, warnings), origin);
+  ParsedInput parsed = read_input(stream, {setup_, raw_names_, warnings});
+  prepare_traces(parsed, origin, setup_.longest_trace);
+  if (!parsed.traces.empty()) order_may_matter_ = true;
+  return divide(std::move(parsed), origin);
 }
 
 Accumulator::Loaded Accumulator::divide(ParsedInput parsed, const Origin& origin) const {
   std::vector<std::vector<Loaded::Place>> by_lane(lanes_.size());
   const auto lane_count = static_cast<uint32_t>(lanes_.size());
-  InputSize size;
+  InputSize size{.is_raw = parsed.properties.file_format == "raw"};
   std::vector<uint8_t> is_seen(parsed.lists.empty() ? 0 : result_.names->size());
   for (uint32_t list = 0; list < parsed.lists.size(); ++list) {
     size.samples = saturating_add(size.samples, parsed.lists[list].samples());
@@ -39,6 +43,7 @@ Accumulator::Header Accumulator::header_of(const Loaded& input) {
   Header header = input.parsed.properties;
   header.binary_ids.clear();
   header.vtable_names.clear();
+  header.memprof = std::string();
   return header;
 }
 
@@ -47,6 +52,8 @@ Accumulator::Loaded Accumulator::load_sum(const Header& header, Profile sum,
   Loaded input = divide({.properties = header}, origin);
   input.parsed.properties.binary_ids = std::move(sum.properties.binary_ids);
   input.parsed.properties.vtable_names = std::move(sum.properties.vtable_names);
+  input.parsed.properties.memprof = std::move(sum.properties.memprof);
+  input.parsed.traces = std::move(sum.traces);
   input.sum_by_lane.resize(lanes_.size());
   input.inexact_by_lane.resize(lanes_.size());
   for (Function& function : sum.functions)
@@ -65,19 +72,37 @@ void Accumulator::select(Loaded& input, const std::function<bool(uint64_t)>& is_
                   [&](const Function& function) { return !is_wanted(index_of(function.name)); });
 }
 
-bool Accumulator::admit(const Loaded& input, const std::string& path) {
+bool Accumulator::admit(Loaded& input, const std::string& path) {
   const Properties& theirs = input.parsed.properties;
   for (const FlagExample& example : examples_)
     example.properties.require_mixable(example.path, theirs, path);
-  if (examples_.empty()) result_.properties = theirs;
-  result_.properties.join(theirs);
-  if (std::ranges::none_of(examples_, [&](const FlagExample& example) {
-        return example.properties.flags == theirs.flags &&
-               example.properties.front_end == theirs.front_end;
-      })) {
-    examples_.push_back({path, {.flags = theirs.flags, .front_end = theirs.front_end}});
+  if (examples_.empty()) {
+    result_.properties = theirs;
+  } else {
+    result_.properties.join(theirs);
   }
+  if (Properties traits = theirs.mixing_traits();
+      std::ranges::count(examples_, traits, &FlagExample::properties) == 0)
+    examples_.push_back({path, std::move(traits)});
+  admit_traces(input.parsed.traces);
   return true;
+}
+
+/// Sampling only once there are twice too many keeps the cost for each trace constant.
+void Accumulator::admit_traces(std::vector<Trace>& traces) {
+  std::ranges::move(traces, std::back_inserter(result_.traces));
+  if (result_.traces.size() / 2 > setup_.most_traces)
+    sample_traces(result_.traces, setup_.most_traces);
+}
+
+void Accumulator::finish_traces(Warnings& warnings) {
+  sample_traces(result_.traces, setup_.most_traces);
+  name_traced_functions(result_);
+  const TraceFigures& figures = result_.properties.trace_figures;
+  if (figures.offered > result_.traces.size() && !result_.traces.empty())
+    warnings.push_back({Warning::Kind::traces_sampled, {result_.traces.size(), figures.offered}});
+  if (figures.shortened > 0)
+    warnings.push_back({Warning::Kind::traces_shortened, {figures.shortened}});
 }
 
 std::vector<Accumulator::Loaded::Place> Accumulator::Functions::changes_in(const Loaded& input,
@@ -117,7 +142,7 @@ void Accumulator::Functions::fetch_ahead(const Loaded& input,
 }
 
 Accumulator::Functions& Accumulator::functions_for(size_t lane, uint32_t source) {
-  Functions& functions = lanes_[lane].functions[sources_apart_ ? source : 0];
+  Functions& functions = lanes_[lane].functions[setup_.sources_apart ? source : 0];
   functions.by_name.resize(result_.names->size() / lanes_.size() + 1);
   return functions;
 }
@@ -184,6 +209,9 @@ Profile Accumulator::finish(Warnings& warnings) && {
       std::ranges::move(functions.all, std::back_inserter(result_.functions));
     }
   }
+  finish_traces(warnings);
+  std::erase_if(examples_,
+                [](const FlagExample& example) { return !example.properties.describes_counters; });
   const auto placement = [](const FlagExample& example) {
     return example.properties.flags & flag::placement;
   };
@@ -193,14 +221,6 @@ Profile Accumulator::finish(Warnings& warnings) && {
   }
   sort_hottest_first(result_);
   return std::move(result_);
-}
-
-std::vector<NameId> Accumulator::names_in(const Loaded& input) {
-  std::vector<NameId> names;
-  for (const RecordList& records : input.parsed.lists) {
-    for (size_t i = 0; i < records.size(); ++i) names.push_back(records.name(i));
-  }
-  return names;
 }
 
 }  // namespace profmill::instr

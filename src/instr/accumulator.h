@@ -28,7 +28,7 @@ namespace profmill::instr {
 /// See profile/accumulating.h.
 class Accumulator {
  public:
-  /// Without the binary ids and the names of vtables.
+  /// Without the binary ids, the names of vtables and the MemProf section.
   using Header = Properties;
 
   struct Loaded {
@@ -58,12 +58,12 @@ class Accumulator {
   explicit Accumulator(const AccumulatorSetup& setup);
 
   Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
-  bool admit(const Loaded& input, const std::string& path);
+  bool admit(Loaded& input, const std::string& path);
   void fold(Loaded& input, size_t lane);
   bool order_may_matter() const { return order_may_matter_; }
   Profile finish(Warnings& warnings) &&;
 
-  static std::vector<NameId> names_in(const Loaded& input);
+  static std::vector<NameId> names_in(const Loaded& input) { return input.parsed.record_names(); }
   static std::vector<NameId> functions_in(const Loaded& input) { return names_in(input); }
   static Header header_of(const Loaded& input);
   Loaded load_sum(const Header& header, Profile sum, const Origin& origin) const;
@@ -95,7 +95,7 @@ class Accumulator {
     Record scaled;
   };
 
-  /// The first input with each combination of flags, to name in a refusal.
+  /// The first input with each combination of flags and MemProf section, to name in a refusal.
   struct FlagExample {
     std::string path;
     Properties properties;
@@ -103,11 +103,13 @@ class Accumulator {
 
   Loaded divide(ParsedInput parsed, const Origin& origin) const;
   Functions& functions_for(size_t lane, uint32_t source);
+  void admit_traces(std::vector<Trace>& traces);
+  void finish_traces(Warnings& warnings);
   void fold_sum(Loaded& input, size_t lane);
 
+  AccumulatorSetup setup_;
   Profile result_;
   std::vector<Lane> lanes_;
-  bool sources_apart_;
   RawNameCache raw_names_;
   std::vector<FlagExample> examples_;
   std::atomic<bool> order_may_matter_ = false;

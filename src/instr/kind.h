@@ -39,8 +39,7 @@ double similarity_for_gate(const Profile& old_profile, const Profile& new_profil
 
 /// Reads a whole profile in the format that its content shows. Throws Error, with the place and
 /// cause but without the path, if anything in it is bad.
-ParsedInput read_input(io::InputStream& stream, NameTable& names, RawNameCache& cache,
-                       Warnings& warnings);
+ParsedInput read_input(io::InputStream& stream, const ReadContext& context);
 
 /// Says once what the format cannot hold, and throws where that would make the profile wrong. For
 /// text, leaves the functions in name order.

@@ -1,14 +1,14 @@
 #include "job/any_accumulator.h"
 
-#include "perf/header.h"
+#include "job/foreign_formats.h"
+#include "job/output_task.h"
 #include "util/fail.h"
 
 namespace profmill {
 namespace {
 
 ProfileKind kind_of_content(std::string_view start) {
-  if (perf::is_recording(start))
-    fail("it is a perf.data recording, not a compiler profile; use profmill hotspots");
+  refuse_foreign_format(start);
   auto kind = static_cast<ProfileKind>(Kinds::size - 1);
   while (!with_kind(kind, [&](auto index) { return Kinds::At<index>::recognises(start); }))
     kind = static_cast<ProfileKind>(static_cast<size_t>(kind) - 1);
@@ -20,6 +20,7 @@ ProfileKind kind_of_content(std::string_view start) {
 AnyAccumulator::Loaded AnyAccumulator::load(io::InputStream& stream, const Origin& origin,
                                             Warnings& warnings) {
   stream.limit_size(reading_.max_input_size);
+  if (stream.peek(1).empty() && !accepts_empty_) throw EmptyInput();
   const ProfileKind kind = kind_of_content(stream.peek(io::InputStream::block_size));
   // Read first, so that a file which is of no kind gets the reader's error.
   Loaded input = with_kind(kind, [&](auto index) -> Loaded {

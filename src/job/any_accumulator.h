@@ -16,7 +16,7 @@ class AnyAccumulator {
   using Loaded = Kinds::AnyLoaded;
 
   explicit AnyAccumulator(const AccumulatorSetup& setup)
-      : reading_(setup.reading), of_kinds_(setup) {}
+      : reading_(setup.reading), accepts_empty_(setup.accept_empty), of_kinds_(setup) {}
 
   Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
   bool admit(Loaded& input, const std::string& path);
@@ -34,6 +34,7 @@ class AnyAccumulator {
 
  private:
   const Reading& reading_;
+  bool accepts_empty_;
   Kinds::Accumulators of_kinds_;
   ProfileKind kind_{};
   /// Of the first input that was admitted.

@@ -74,7 +74,7 @@ class InputStages : public Stages {
         io::Decoded decoded = file->open(needs_digest);
         output->collector->load(position, decoded, notes.warnings);
       } catch (const Error& error) {
-        notes.error = context_.redaction.discreet(error.what());
+        notes.reject(error, context_.redaction);
       }
       if (needs_digest) notes.digest = file->digest();
     }
@@ -84,7 +84,8 @@ class InputStages : public Stages {
   bool admit(size_t number) override {
     auto& [output, position, fetched] = inputs_[number];
     if (output->has_stopped) return false;
-    const auto& [digest, error, warnings, size, normal_total] = output->task->notes[position];
+    const auto& [digest, error, warnings, size, normal_total, is_empty] =
+        output->task->notes[position];
     Ledger& ledger = output->task->ledger;
     InputRecord& record = ledger.inputs[position];
     const std::string path = io::shown_input(record.path);
@@ -92,7 +93,9 @@ class InputStages : public Stages {
     if (!error.empty()) {
       record.status = InputRecord::Status::invalid;
       record.error = error;
-      if (!job_.failures.skips_invalid()) output->stop(fmt::format("{}: {}", path, error));
+      record.is_empty = is_empty;
+      // Whether an empty file is excused depends on the other inputs.
+      if (!job_.failures.skips_invalid() && !is_empty) output->stop(failure_of(record));
       return false;
     }
     for (const Warning& warning : warnings) ledger.warnings.emplace_back(warning).file = path;
@@ -121,11 +124,18 @@ class InputStages : public Stages {
 
   void finish(size_t number) override {
     Output& output = outputs_[number];
-    const Ledger& ledger = output.task->ledger;
+    Ledger& ledger = output.task->ledger;
+    excuse_empty_inputs(ledger, job_.failures);
     // The limits are on all of a merge's inputs, so for a shard they wait for the join.
     if (!output.has_stopped && (!job_.is_shard() || job_.batch)) {
-      if (std::optional<std::string> complaint = check_inputs(ledger, job_.failures))
+      const auto fatal = std::ranges::find_if(ledger.inputs, [&](const InputRecord& input) {
+        return input.is_empty && !input.is_excused && !job_.failures.skips_invalid();
+      });
+      if (fatal != ledger.inputs.end()) {
+        output.stop(failure_of(*fatal));
+      } else if (std::optional<std::string> complaint = check_inputs(ledger, job_.failures)) {
         output.stop(*std::move(complaint));
+      }
     }
     if (!output.has_stopped && ledger.count(InputRecord::Status::ok) > 0)
       finish_(*output.collector, *output.task);

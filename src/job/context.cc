@@ -1,5 +1,6 @@
 #include "job/context.h"
 
+#include "job/collector.h"
 #include "names/stand_ins.h"
 #include "util/fail.h"
 
@@ -27,7 +28,8 @@ JobContext::JobContext(const Plan& planned, io::InputReader& input_reader, Stage
       progress(watched),
       filter(job.passes),
       redaction(rules_from(job.passes, true), job.passes.demangle),
-      explained(job.explain.begin(), job.explain.end()) {
+      explained(job.explain.begin(), job.explain.end()),
+      binaries(job.reading) {
   try {
     if (job.reading.remapping_file) remapping = read_remapping(*job.reading.remapping_file);
   } catch (const Error& error) {
@@ -38,6 +40,17 @@ JobContext::JobContext(const Plan& planned, io::InputReader& input_reader, Stage
   if (job.dry_run) return;
   baseline_archive = BaselineArchive::of(job);
   if (plan.writes_archive()) output_archive = std::make_unique<OutputArchive>(plan);
+}
+
+AccumulatorSetup JobContext::setup_with(std::shared_ptr<NameTable> names) const {
+  return {.names = std::move(names),
+          .reading = job.reading,
+          .lanes = lane_count(),
+          .accept_empty = plan.request.accept_empty,
+          .binaries = &binaries,
+          .drops_opaque_data = redaction.is_active(),
+          .most_traces = job.merging.most_traces.value_or(100),
+          .longest_trace = job.merging.longest_trace.value_or(10'000)};
 }
 
 void JobContext::check_cancelled() const {

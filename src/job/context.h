@@ -12,6 +12,7 @@
 #include "names/name_filter.h"
 #include "names/redaction.h"
 #include "names/renamed.h"
+#include "profile/accumulating.h"
 #include "profmill/run.h"
 
 namespace profmill {
@@ -25,6 +26,9 @@ struct JobContext {
   /// Throws if the caller has cancelled the job. That is no Error, so that no input is blamed.
   void check_cancelled() const;
 
+  /// How the job reads its inputs, whatever it then does with them.
+  AccumulatorSetup setup_with(std::shared_ptr<NameTable> names) const;
+
   const Plan& plan;
   const Job& job;
   io::InputReader& reader;
@@ -33,6 +37,7 @@ struct JobContext {
   NameFilter filter;
   Redaction redaction;
   std::vector<Pattern> explained;
+  elf::Binaries binaries;
   Remapping remapping;
   std::vector<io::ListLine> extra_symbols;
   /// Each is null unless the batch has one. A dry run has neither.

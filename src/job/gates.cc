@@ -1,12 +1,28 @@
 #include "job/gates.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 
+#include "io/file.h"
 #include "util/counts.h"
 #include "util/dates.h"
 #include "util/strings.h"
 
 namespace profmill {
+
+void excuse_empty_inputs(Ledger& ledger, const Failures& failures) {
+  const bool is_among_raw = std::ranges::any_of(ledger.inputs, [](const InputRecord& input) {
+    return input.status == InputRecord::Status::ok && input.size && input.size->is_raw;
+  });
+  if (!is_among_raw || failures.mode == FailureMode::any) return;
+  for (InputRecord& input : ledger.inputs) input.is_excused = input.is_empty;
+}
+
+std::string failure_of(const InputRecord& input) {
+  return fmt::format("{}: {}", io::shown_input(input.path), input.error);
+}
 
 std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& failures) {
   const uint64_t valid = ledger.count(InputRecord::Status::ok);
@@ -16,7 +32,8 @@ std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& fa
   std::string finding =
       fmt::format("{} of {} {} invalid", with_commas(invalid), count_of(valid + invalid, "input"),
                   invalid == 1 ? "is" : "are");
-  if (invalid > 0 && !failures.skips_invalid()) return finding;
+  const auto excused = std::ranges::count_if(ledger.inputs, &InputRecord::is_excused);
+  if (std::cmp_greater(invalid, excused) && !failures.skips_invalid()) return finding;
   if ((failures.max_invalid && invalid > *failures.max_invalid) ||
       (failures.max_invalid_share &&
        compare_share(invalid, valid + invalid, *failures.max_invalid_share) > 0)) {

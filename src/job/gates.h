@@ -8,6 +8,12 @@
 
 namespace profmill {
 
+/// Marks the empty files that lie among raw profiles; see `Failures::mode`.
+void excuse_empty_inputs(Ledger& ledger, const Failures& failures);
+
+/// The message for a bad input, with its path.
+std::string failure_of(const InputRecord& input);
+
 // Each of these returns why the result is not good enough, or nothing.
 
 std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& failures);

@@ -23,7 +23,11 @@ void weigh(Origin& origin, const PlannedInput& input, const InputNotes& notes,
 }
 
 std::vector<Origin> enter_sources(const Plan& plan, OutputTask& task) {
-  Origins numbering(plan);
+  const std::vector<size_t>& all = task.output->inputs;
+  const auto first = task.inputs.empty()
+                         ? all.begin()
+                         : std::ranges::find(all, task.inputs.front() - plan.inputs.data());
+  Origins numbering(plan, static_cast<uint32_t>(first - all.begin()));
   std::vector<Origin> origins;
   std::vector<SourceRecord>& sources = task.ledger.sources;
   for (const PlannedInput* input : task.inputs) {
@@ -34,6 +38,14 @@ std::vector<Origin> enter_sources(const Plan& plan, OutputTask& task) {
     if (source) ++sources[*source].inputs.before;
   }
   return origins;
+}
+
+AccumulatorSetup setup_for(const JobContext& context, const OutputTask& task,
+                           std::shared_ptr<NameTable> names) {
+  AccumulatorSetup setup = context.setup_with(std::move(names));
+  setup.has_one_input = task.inputs.size() == 1;
+  setup.sources_apart = !context.job.merging.shares.empty();
+  return setup;
 }
 
 Sum gather(Collector& merge, const JobContext& context, OutputTask& task) {
@@ -47,6 +59,7 @@ Origin Origins::next(const PlannedInput& input) {
   Origin origin{.position = inputs_++,
                 .weight = plan_.given(input).weight,
                 .labels_only = input.root >= plan_.request.first_labelling_input};
+  origin.position_in_output = inputs_before_ + origin.position;
   if (input.source.empty()) return origin;
   const auto [number, is_new] = numbers_.try_emplace(input.source, sources_.size());
   if (is_new) sources_.push_back(input.source);
@@ -57,12 +70,7 @@ Origin Origins::next(const PlannedInput& input) {
 Merge::Merge(const JobContext& context, OutputTask& task, std::shared_ptr<NameTable> names)
     : context_(context),
       task_(task),
-      accumulator_({.names = std::move(names),
-                    .reading = context.job.reading,
-                    .lanes = lane_count(),
-                    .has_one_input = task.inputs.size() == 1,
-                    .sources_apart = !context.job.merging.shares.empty(),
-                    .accept_empty = context.plan.request.accept_empty}),
+      accumulator_(setup_for(context, task, std::move(names))),
       origins_(enter_sources(context.plan, task)),
       inputs_(origins_.size()) {
   if (context.job.is_shard() && !context.job.batch) sum_.headers.resize(origins_.size());
@@ -147,14 +155,11 @@ std::optional<Sum> merge(const JobContext& context, OutputTask& task,
   return sum;
 }
 
-LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
-                         std::shared_ptr<NameTable> names, bool accept_empty) {
+LoadedProfile read_whole(io::Decoded& decoded, AccumulatorSetup setup) {
   Warnings warnings;
-  AnyAccumulator single({.names = std::move(names),
-                         .reading = reading,
-                         .lanes = worker_count(),
-                         .has_one_input = true,
-                         .accept_empty = accept_empty});
+  setup.lanes = worker_count();
+  setup.has_one_input = true;
+  AnyAccumulator single(setup);
   {
     AnyAccumulator::Loaded input = single.load(decoded.stream, {}, warnings);
     if (single.admit(input, ""))
@@ -163,17 +168,31 @@ LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
   return {single.finish(warnings), decoded.codec, std::move(warnings)};
 }
 
-LoadedProfile load_profile(const std::string& path, const Reading& reading,
-                           std::shared_ptr<NameTable> names,
-                           const std::function<io::Decoded()>& open) try {
+Warnings read_named(const std::string& path, const std::function<Warnings(io::Decoded&)>& read,
+                    const std::function<io::Decoded()>& open) try {
   io::Decoded decoded = open ? open() : io::decode(io::open_file(path));
   if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))
     fail("it is an archive; merge it into one profile first");
-  LoadedProfile loaded = read_whole(decoded, reading, std::move(names));
-  for (Warning& warning : loaded.warnings) warning.file = io::shown_input(path);
-  return loaded;
+  Warnings warnings = read(decoded);
+  for (Warning& warning : warnings) warning.file = io::shown_input(path);
+  return warnings;
+} catch (const UsageError& error) {
+  fail<UsageError>("{}: {}", io::shown_input(path), error.what());
 } catch (const Error& error) {
   fail("{}: {}", io::shown_input(path), error.what());
+}
+
+LoadedProfile load_profile(const std::string& path, const Reading& reading,
+                           std::shared_ptr<NameTable> names,
+                           const std::function<io::Decoded()>& open) {
+  const elf::Binaries binaries(reading);
+  LoadedProfile loaded;
+  const auto read = [&](io::Decoded& decoded) {
+    loaded = read_whole(decoded, {.names = names, .reading = reading, .binaries = &binaries});
+    return loaded.warnings;
+  };
+  loaded.warnings = read_named(path, read, open);
+  return loaded;
 }
 
 }  // namespace profmill

@@ -28,7 +28,9 @@ struct Sum {
 /// Numbers the sources of a merge as they first appear, and says where each input stands.
 class Origins {
  public:
-  explicit Origins(const Plan& plan) : plan_(plan) {}
+  /// `inputs_before` are those of earlier shards.
+  explicit Origins(const Plan& plan, uint32_t inputs_before = 0)
+      : plan_(plan), inputs_before_(inputs_before) {}
 
   Origin next(const PlannedInput& input);
 
@@ -37,6 +39,7 @@ class Origins {
 
  private:
   const Plan& plan_;
+  uint32_t inputs_before_;
   uint32_t inputs_ = 0;
   std::vector<std::string> sources_;
   std::map<std::string, uint32_t> numbers_;
@@ -98,11 +101,14 @@ struct LoadedProfile {
 };
 
 /// Reads one file as it is, hottest function first. Errors and warnings name no path.
-LoadedProfile read_whole(io::Decoded& decoded, const Reading& reading,
-                         std::shared_ptr<NameTable> names, bool accept_empty = false);
+LoadedProfile read_whole(io::Decoded& decoded, AccumulatorSetup setup);
 
-/// The same for what `open` gives, or else for the file at `path`. Errors and warnings
-/// name it.
+/// Calls `read` on what `open` gives, or else on the file at `path`, and adds the path to its
+/// errors and warnings. Refuses an archive.
+Warnings read_named(const std::string& path, const std::function<Warnings(io::Decoded&)>& read,
+                    const std::function<io::Decoded()>& open = {});
+
+/// Both together.
 LoadedProfile load_profile(const std::string& path, const Reading& reading,
                            std::shared_ptr<NameTable> names = std::make_shared<NameTable>(),
                            const std::function<io::Decoded()>& open = {});

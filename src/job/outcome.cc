@@ -118,6 +118,7 @@ Outcome total(const Plan& plan, Results results, const JobContext* context) {
         outputs.push_back(std::move(task.ledger));
     }
     ledger = {.output = job.batch->folder, .inputs = std::move(inputs)};
+    if (!job.batch->group_by) excuse_empty_inputs(ledger, job.failures);
     add_up(outputs, ledger);
     if (!job.dry_run) judge_batch(job, outputs, ledger);
   } else {

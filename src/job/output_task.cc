@@ -4,6 +4,11 @@
 
 namespace profmill {
 
+void InputNotes::reject(const Error& cause, const Redaction& redaction) {
+  error = redaction.discreet(cause.what());
+  is_empty = dynamic_cast<const EmptyInput*>(&cause) != nullptr;
+}
+
 OutputTask::OutputTask(const Plan& plan, const PlannedOutput& planned,
                        std::span<const size_t> indexes)
     : output(&planned),

@@ -7,9 +7,17 @@
 #include <vector>
 
 #include "job/plan/plan.h"
+#include "names/redaction.h"
+#include "profmill/error.h"
 #include "profmill/ledger.h"
 
 namespace profmill {
+
+/// The error for an input without any bytes.
+class EmptyInput : public Error {
+ public:
+  EmptyInput() : Error("the file is empty: it holds no function") {}
+};
 
 /// What reading an input has found, apart from its profile.
 struct InputNotes {
@@ -21,6 +29,11 @@ struct InputNotes {
   std::optional<InputSize> size;
   /// With `--normalize`, the total that its counts are scaled to.
   std::optional<uint64_t> normal_total;
+  /// It is a bad input because it has no bytes.
+  bool is_empty = false;
+
+  /// Notes why it is a bad input.
+  void reject(const Error& cause, const Redaction& redaction);
 };
 
 /// The work on one output of a plan. It points into the plan.

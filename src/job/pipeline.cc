@@ -52,7 +52,9 @@ class Pipeline {
     driver.run_passes(/*after_budgets=*/true);
 
     FinishedOutput finished;
-    std::optional<std::string> refusal = check_figures(ledger_, job_.gates);
+    Gates gates = job_.gates;
+    gates.allow_empty |= has_data_beside_functions(profile_);
+    std::optional<std::string> refusal = check_figures(ledger_, gates);
     if (!refusal) {
       fit();
       refusal = check_baseline(finished.baseline_digest);

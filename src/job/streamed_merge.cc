@@ -94,7 +94,7 @@ class StreamedMerge::Streaming : public Stages {
       arrival.notes.size = AnyAccumulator::size_of(*input.counts);
       arrival.header = AnyAccumulator::header_of(*input.counts);
     } catch (const Error& error) {
-      arrival.notes.error = context_.redaction.discreet(error.what());
+      arrival.notes.reject(error, context_.redaction);
       if (const auto& member = input.file.member)
         noting_surprise([&] { input.archive->check(*member); });
     }
@@ -187,11 +187,11 @@ class StreamedMerge::Streaming : public Stages {
   const JobContext& context_;
   StreamedMerge& result_;
   const Selector selector_{context_.job};
-  AnyAccumulator accumulator_{{.names = result_.names_,
-                               .reading = context_.job.reading,
-                               .lanes = lane_count(),
-                               .accept_empty = context_.plan.request.accept_empty,
-                               .watches_order = true}};
+  AnyAccumulator accumulator_{[&] {
+    AccumulatorSetup setup = context_.setup_with(result_.names_);
+    setup.watches_order = true;
+    return setup;
+  }()};
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> is_out_of_order_ = false;
 
@@ -223,7 +223,6 @@ bool StreamedMerge::match(const Plan& plan) {
     by_root[arrival->root][arrival->path] = arrival.get();
     if (arrival->header) ++added;
   }
-  uint32_t last_position = 0;
   for (const size_t index : plan.outputs.front().inputs) {
     const PlannedInput& input = plan.inputs[index];
     const io::FoundFile& file = input.file;
@@ -233,8 +232,7 @@ bool StreamedMerge::match(const Plan& plan) {
     if (arrival == nullptr || (file.member && arrival->entry != file.member->entry)) return false;
     if (!arrival->header) continue;
     --added;
-    const uint32_t position = arrival->origin.position;
-    if (std::exchange(last_position, position) > position && order_may_matter_) return false;
+    if (order_may_matter_ && arrival->origin.position != matches_.size() - 1) return false;
   }
   return added == 0;
 }

@@ -86,7 +86,11 @@ class Survey : public Collector {
   const JobContext& context_;
   OutputTask& task_;
   std::shared_ptr<NameTable> names_ = std::make_shared<NameTable>();
-  AnyAccumulator parser_{{.names = names_, .reading = context_.job.reading, .has_one_input = true}};
+  AnyAccumulator parser_{[&] {
+    AccumulatorSetup setup = context_.setup_with(names_);
+    setup.has_one_input = true;
+    return setup;
+  }()};
   /// Of the inputs in flight.
   std::vector<std::vector<NameId>> functions_;
   std::map<std::string_view, Peers> peers_;

@@ -73,6 +73,8 @@ void check_paths(const Job& job) {
   };
   require(std::ranges::all_of(job.inputs, is_usable, &Input::path) &&
               std::ranges::all_of(job.passes.redact_lists, is_usable) &&
+              std::ranges::all_of(job.reading.correlated_binaries, is_usable) &&
+              std::ranges::all_of(job.reading.debug_folders, is_usable) &&
               std::ranges::all_of(std::array{job.output, job.gates.baseline,
                                              job.reading.remapping_file, job.encoding.symbols_file},
                                   is_usable),
@@ -91,6 +93,9 @@ void check_input_options(const Job& job) {
   require(std::ranges::count(job.inputs, io::standard_stream, &Input::path) <= 1,
           "standard input can be read only once");
   require(std::ranges::count(job.inputs, 0U, &Input::weight) == 0, "a weight must be at least 1");
+  require(
+      std::ranges::none_of(job.reading.path_prefixes, &std::string::empty, &PathPrefix::old_prefix),
+      "--path-prefix-map needs a prefix before the =");
   require(job.failures.skips_invalid() ||
               (!job.failures.max_invalid && !job.failures.max_invalid_share),
           "--max-invalid needs --failure-mode warn");

@@ -31,6 +31,8 @@ struct Origin {
   bool labels_only = false;
   /// For a weight that is no whole number. `weight` is then 1.
   std::optional<Scale> scale;
+  /// In a shard, `position` counts only the shard's inputs. This counts all of the output's.
+  uint32_t position_in_output = 0;
 };
 
 /// What went wrong while counts were added up.

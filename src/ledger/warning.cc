@@ -53,6 +53,15 @@ constexpr auto wordings = std::to_array<Wording>({
      "{2}; its samples count as unknown (see --symfs)"},
     {more_missing_symbols, "more-missing-symbols",
      "no symbols for {0}", {"more file"}},
+    {uniformity_lost, "uniformity-lost",
+     "its GPU uniformity data is left out; the counters are kept"},
+    {uncorrelated, "uncorrelated",
+     "its functions are left out, because only its binary describes them (see --binary-file)"},
+    {bitmaps_undescribed, "bitmaps-undescribed",
+     "its MC/DC bitmaps are left out, because the debug information of {2} does not describe them; "
+     "build with -profile-correlate=binary, or with Clang 23"},
+    {memprof_dropped, "memprof-dropped",
+     "its MemProf section is left out, because it may hold redacted names"},
 
     {mixed_discriminators, "mixed-discriminators",
      "discriminators are flow-sensitive in {0} (such as {3}) and not in {5} (such as {4}); they are "
@@ -69,6 +78,12 @@ constexpr auto wordings = std::to_array<Wording>({
      {"sample", "record"}},
     {values_cut, "values-cut",
      "a site holds at most 255 values: dropped {0}", {"colder one"}},
+    {traces_sampled, "traces-sampled",
+     "kept a fair sample of {0} out of {5}; --temporal-profile-trace-reservoir-size keeps more",
+     {"temporal trace", "offered trace"}},
+    {traces_shortened, "traces-shortened",
+     "kept only the start of {0}; --temporal-profile-max-trace-length keeps more",
+     {"temporal trace"}},
     {hashes_not_remapped, "hashes-not-remapped",
      "--remapping-file leaves MD5 hashes as they are"},
     {names_hashed, "names-hashed",
@@ -114,6 +129,8 @@ constexpr auto wordings = std::to_array<Wording>({
      "no compilation has the name of a sampled method, so nothing is annotated"},
     {no_instruction_set, "no-instruction-set",
      "the instruction set is not stated, so it is not checked against the recordings"},
+    {context_sensitive_hidden, "context-sensitive-hidden",
+     "the figures leave out {0}; --showcs shows those", {"context-sensitive function"}},
 
     {too_few_to_screen, "too-few-to-screen",
      "--screen needs three inputs of a source, so it lets {0} pass unchecked", {"input"}},

@@ -21,16 +21,17 @@ enum class NamePlace : uint8_t {
   symbol,
   source_file,
   module,
+  trace,
 };
 
 inline constexpr auto place_names =
     std::to_array<std::string_view>({"function", "context", "inlinee", "call target", "vtable",
-                                     "symbol list", "source file", "module"});
+                                     "symbol list", "source file", "module", "temporal trace"});
 
 struct NameUse {
   NameId name = NameId::empty;
   /// One bit for each `NamePlace`.
-  uint8_t places = 0;
+  uint16_t places = 0;
 
   bool is_in(NamePlace place) const { return (places >> static_cast<unsigned>(place) & 1) != 0; }
 
@@ -51,8 +52,8 @@ class NameCollector {
   explicit NameCollector(const NameTable& names) : places_(names.size()) {}
 
   void add(NameId name, NamePlace place) {
-    const auto bit = static_cast<uint8_t>(1U << static_cast<unsigned>(place));
-    std::atomic<uint8_t>& places = places_[index_of(name)];
+    const auto bit = static_cast<uint16_t>(1U << static_cast<unsigned>(place));
+    std::atomic<uint16_t>& places = places_[index_of(name)];
     // Reading first keeps the cache lines shared between threads.
     if ((places.load(std::memory_order_relaxed) & bit) == 0)
       places.fetch_or(bit, std::memory_order_relaxed);
@@ -68,7 +69,7 @@ class NameCollector {
   }
 
  private:
-  std::vector<std::atomic<uint8_t>> places_;
+  std::vector<std::atomic<uint16_t>> places_;
 };
 
 }  // namespace profmill

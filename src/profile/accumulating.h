@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "elf/binaries.h"
 #include "io/input_stream.h"
 #include "ledger/account.h"
 #include "names/name_table.h"
@@ -28,6 +29,15 @@ struct AccumulatorSetup {
   bool accept_empty = false;
   /// `order_may_matter` will be asked.
   bool watches_order = false;
+  /// Null if there are none.
+  const elf::Binaries* binaries = nullptr;
+  /// Leaves out, with a warning, a correlated profile whose binary is not given.
+  bool skips_uncorrelated = false;
+  /// Leaves out, with a warning, data that cannot be searched for names.
+  bool drops_opaque_data = false;
+  /// Limits on temporal traces: how many there are, and how many functions each has.
+  uint64_t most_traces = max_count;
+  uint64_t longest_trace = max_count;
 };
 
 /// Adding the sum of a shard's inputs can give another result than adding those inputs one by one.

@@ -98,11 +98,8 @@ std::vector<CountRanking::Group> CountRanking::groups_reaching(
   return groups;
 }
 
-std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking) {
-  constexpr std::array<uint32_t, 16> cutoffs = {10000,  100000, 200000, 300000, 400000, 500000,
-                                                600000, 700000, 800000, 900000, 950000, 990000,
-                                                999000, 999900, 999990, 999999};
-  std::array<Uint128, cutoffs.size()> goals{};
+std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking, std::span<const uint32_t> cutoffs) {
+  std::vector<Uint128> goals(cutoffs.size());
   for (size_t i = 0; i < cutoffs.size(); ++i) goals[i] = ranking.total() * cutoffs[i] / 1'000'000;
   std::vector<CutoffRow> rows;
   for (const CountRanking::Group& group : ranking.groups_reaching(goals)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -51,8 +52,13 @@ struct CutoffRow {
   uint64_t counts = 0;
 };
 
-/// The sixteen rows that LLVM and GCC expect.
-std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking);
+/// The sixteen that LLVM and GCC expect.
+inline constexpr std::array<uint32_t, 16> usual_cutoffs = {
+    10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
+
+std::vector<CutoffRow> cutoff_rows(const CountRanking& ranking,
+                                   std::span<const uint32_t> cutoffs = usual_cutoffs);
 
 inline constexpr uint32_t hot_cutoff = 990000;
 inline constexpr uint32_t cold_cutoff = 999999;

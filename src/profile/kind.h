@@ -34,6 +34,12 @@ bool has_hashed_input(const Profile& /*profile*/) {
   return false;
 }
 
+/// Whether a profile without functions would still be of use.
+template <class Profile>
+bool has_data_beside_functions(const Profile& /*profile*/) {
+  return false;
+}
+
 /// If some names are hashes and some are not, makes them all hashes.
 template <class Profile>
 void unify_names(Profile& /*profile*/, Warnings& /*warnings*/) {}

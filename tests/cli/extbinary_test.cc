@@ -82,7 +82,6 @@ TEST_F(Extbinary, NewerFormatsAreRefusedByName) {
     fails(1, "profmill merge edited", {"edited: offset", phrase});
   };
   fails(1, "(cat in; echo '[DataAccessProfiles]') | profmill merge -", {"line 8", "data-access"});
-  refuses(9, 104, "version 104");
   refuses(9, 105, "composite");
   refuses(type_of(functions), 33, "composite");
   refuses(high_flags_of(names), 8, "Eytzinger");

@@ -91,8 +91,9 @@ TEST_F(GcovReader, VersionThreeKeepsFilesAndTheEarliestTimestamp) {
   write("early", gcov_version_3("a.c", 100));
   write("other", gcov_version_3("b.c", 0));
   const auto function_from = [&](const std::string& inputs) {
-    return Json::parse(output_of("profmill merge " + inputs +
-                                 " | profmill show - --all-functions --json"))["functions"][0];
+    return Json::parse(
+        output_of("profmill merge " + inputs +
+                  " | profmill show - --all-functions --format json"))["functions"][0];
   };
   EXPECT_EQ(function_from("late early")["file"], "a.c");
   EXPECT_EQ(function_from("late early other")["timestamp"], 100);

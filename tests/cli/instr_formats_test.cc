@@ -4,7 +4,7 @@ namespace profmill::test {
 namespace {
 
 TEST_F(InstrFormats, EveryRawLayoutReadsAlike) {
-  for (const unsigned version : {8U, 9U, 10U}) {
+  for (const unsigned version : {8U, 9U, 10U, 11U}) {
     for (const size_t pointer_size : {4U, 8U}) {
       for (const bool big_endian : {false, true}) {
         write("raw", raw_profile({version, pointer_size, big_endian}));
@@ -32,14 +32,12 @@ TEST_F(InstrFormats, EveryCutOfABinaryFileIsRefused) {
 }
 
 TEST_F(InstrFormats, OtherKindsAreRefusedByName) {
-  refuses(raw_profile({.flags = uint64_t{1} << 63}), {"temporal"});
   refuses(raw_profile({.flags = uint64_t{1} << 62}), {"MemProf"});
-  refuses(raw_profile({.flags = uint64_t{1} << 59}), {"correlation"});
   refuses(raw_profile({.flags = uint64_t{1} << 40}), {"flag bit 40"});
-  refuses(raw_profile({.version = 11}), {"raw version 11"});
+  refuses(raw_profile({.version = 12}), {"raw version 12"});
   refuses(raw_profile({.first_counter = uint64_t{1} << 57}), {"offset", "'main'", "2^56"});
   refuses(replaced(raw_profile(), "leaf", "loaf"), {"offset", "names"});
-  refuses(":temporal_prof_traces\n1\n", {"line 1", "temporal"});
+  refuses(":temporal_prof_traces\n1\n", {"line 2", "cut short"});
   refuses("---\nHeapProfileRecords:\n", {"MemProf"});
 }
 
@@ -59,7 +57,7 @@ TEST_F(InstrFormats, TextIsReadAsPeopleSaveIt) {
 
 TEST_F(InstrFormats, EveryIndexedVersionRoundTrips) {
   write("raw", raw_profile());
-  for (unsigned version = 4; version <= 13; ++version) {
+  for (unsigned version = 4; version <= 14; ++version) {
     succeeds(fmt::format("profmill merge raw --indexed-version {} -o p; profmill merge p | cmp - p",
                          version));
     EXPECT_EQ(items_of("p"), raw_profile_items);

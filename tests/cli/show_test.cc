@@ -31,7 +31,7 @@ TEST_F(Show, FunctionsAreDumpedByNameOrPattern) {
 
 TEST_F(Show, JsonHoldsWhatLlvmsOmits) {
   write("in", "[m:1 @ f\xFF]:5:1\n 1: 5\n 1: vtables T:3\n !CFGChecksum: 9\n !Attributes: 1\n");
-  const Json json = Json::parse(output_of("profmill show in --all-functions --json"));
+  const Json json = Json::parse(output_of("profmill show in --all-functions --format json"));
   EXPECT_EQ(json["summary"]["samples"], 5);
   EXPECT_EQ(json["functions"][0]["context"], "m:1 @ f\\xff");
   EXPECT_EQ(json["functions"][0]["checksum"], 9);

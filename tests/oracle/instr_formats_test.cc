@@ -48,9 +48,8 @@ TEST_F(InstrFormats, SharedSamplesGiveTheirStatedResults) {
     for set in "cs.proftext noncs.proftext" "overlap_*" "counter-mismatch*" "mismatch-*" --weighted-input=3,overflow-instr.proftext; do
       profmill merge --text $set | cmp - <($LLVM merge -j 1 --text $set -o -)
     done)");
-  for (const auto& [file, cause] : {std::pair("refuse*temporal*", "temporal"),
-                                    {"refuse*dbgcorr*", "debug-info correlation"},
-                                    {"refuse*bincorr*", "binary correlation"},
+  for (const auto& [file, cause] : {std::pair("refuse*dbgcorr*", "needs correlation"),
+                                    {"refuse*bincorr*", "needs correlation"},
                                     {"refuse*memprof*", "MemProf"},
                                     {"bad-name-length*", "offset"},
                                     {"cut.profraw", "offset"},

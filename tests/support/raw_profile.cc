@@ -21,6 +21,7 @@ std::string raw_profile(const RawShape& shape) {
   put(8, {shape.pointer_size == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281,
           shape.version | shape.flags, 0, 2, 0, 3, 0});
   if (shape.version >= 9) put(8, {0, 0});
+  if (shape.version >= 11) put(8, {0, 0, 0});
   put(8, {names.size(), counter_delta});
   if (shape.version >= 9) put(8, {0});
   put(8, {0});
@@ -33,6 +34,7 @@ std::string raw_profile(const RawShape& shape) {
     const uint64_t own_offset = bytes.size() - first_record;
     put(8, {md5_of(name), hash});
     put(shape.pointer_size, {counter_delta + 8 * first_counter - own_offset});
+    if (shape.version >= 11) put(shape.pointer_size, {0});
     if (shape.version >= 9) put(shape.pointer_size, {0});
     put(shape.pointer_size, {0x1000 * hash, 0});
     put(4, {counters});

@@ -53,7 +53,7 @@ Exit check_command(Settings& settings) {
   request.job.output.reset();
   request.merges_inputs = false;
   request.reports = {std::string(io::standard_stream)};
-  request.lists = settings.absent_lists;
+  std::ranges::copy(settings.absent_lists, std::back_inserter(request.lists));
   // A bad file fails the check, but the others are still searched.
   request.job.failures.mode = FailureMode::skip;
 

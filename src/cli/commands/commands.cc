@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/console.h"
-#include "io/file.h"
+#include "job/gates.h"
 #include "report/terminal.h"
 #include "util/fail.h"
 
@@ -15,8 +15,8 @@ namespace {
 void log_invalid_inputs(const Ledger& ledger, bool skipped) {
   for (const InputRecord& input : ledger.inputs) {
     if (input.status != InputRecord::Status::invalid) continue;
-    const std::string message = fmt::format("{}: {}", io::shown_input(input.path), input.error);
-    if (skipped) {
+    const std::string message = failure_of(input);
+    if (skipped || input.is_excused) {
       log_warning("skipped " + message);
     } else if (message != ledger.error) {
       log_error(message);
@@ -48,6 +48,8 @@ std::span<const Command> commands() {
               "old.afdo new.afdo --match-renamed --demangle", diff_command},
       Command{"overlap", command::diff, "OLD NEW", "The same as diff", "old.afdo new.afdo",
               diff_command},
+      Command{"order", command::order, "FILE", "Order functions by temporal traces, for the linker",
+              "app.profdata -o app.order", order_command},
       Command{"check", command::check, "PROFILE... --absent REGEX",
               "Make sure that profiles hold no name that matches",
               "public.afdo --absent 'Secret|^internal::'", check_command},

@@ -38,6 +38,7 @@ Exit hotspots_command(Settings& settings);
 Exit annotate_cfg_command(Settings& settings);
 Exit manual_command(Settings& settings);
 Exit show_command(Settings& settings);
+Exit order_command(Settings& settings);
 Exit remove_cold_functions_command(Settings& settings);
 Exit remove_indirect_calls_command(Settings& settings);
 

@@ -6,14 +6,17 @@
 namespace profmill::cli {
 namespace {
 
-/// Throws UsageError if the listing would replace one of the profiles that it is about.
+/// Throws UsageError if the listing would replace a file that the command reads.
 std::string listing_path(const Settings& settings) {
   io::PlaceFinder places;
   std::string path = settings.job.output.value_or(std::string(io::standard_stream));
   const PlannedPath listing{path, places.find(path)};
-  for (const std::string& profile : settings.operands) {
-    if (!listing.is_stream() && listing.place.is_same_as(places.find(profile)))
-      fail<UsageError>("the output {} would overwrite the input {}", path, profile);
+  for (const auto* inputs :
+       {&settings.operands, &settings.job.reading.correlated_binaries, &settings.argument_files}) {
+    for (const std::string& input : *inputs) {
+      if (!listing.is_stream() && listing.place.is_same_as(places.find(input)))
+        fail<UsageError>("the output {} would overwrite the input {}", path, input);
+    }
   }
   return path;
 }
@@ -21,13 +24,28 @@ std::string listing_path(const Settings& settings) {
 }  // namespace
 
 Exit show_command(Settings& settings) {
-  if (settings.operands.size() != 1) fail<UsageError>("show takes one file");
-  const std::string path = listing_path(settings);
-  Profile profile = Profile::load(settings.operands.front(), settings.job.reading);
-  Warnings warnings = profile.warnings();
-  write_listing(path, [&](io::Sink& out) {
+  const Reading& reading = settings.job.reading;
+  const bool is_of_binary = settings.operands.empty() && reading.correlated_binaries.size() == 1;
+  if (settings.operands.size() != 1 && !is_of_binary) fail<UsageError>("show takes one file");
+  Warnings warnings;
+  write_listing(listing_path(settings), [&](io::Sink& out) {
+    if (is_of_binary) {
+      const elf::Binary binary(reading.correlated_binaries.front());
+      out.write(instr::describe_correlation(instr::correlation_of(binary), settings.show));
+    } else {
+      warnings = show_file(settings.operands.front(), reading, settings.show, settings.llvm, out);
+    }
+  });
+  log_warnings(warnings);
+  return Exit::done;
+}
+
+Exit order_command(Settings& settings) {
+  if (settings.operands.size() != 1) fail<UsageError>("order takes one file");
+  Warnings warnings;
+  write_listing(listing_path(settings), [&](io::Sink& out) {
     warnings =
-        show(std::move(profile), settings.show, [&](std::string_view text) { out.write(text); });
+        order_file(settings.operands.front(), settings.job.reading, settings.test_traces, out);
   });
   log_warnings(warnings);
   return Exit::done;
@@ -36,6 +54,7 @@ Exit show_command(Settings& settings) {
 Exit diff_command(Settings& settings) {
   if (settings.operands.size() != 2) fail<UsageError>("diff takes two files, the old and the new");
   const std::string path = listing_path(settings);
+  settings.show.json |= settings.llvm.json;
   settings.diff.demangle = settings.show.demangle;
   std::vector<Profile> sides = Profile::load_all(settings.operands, settings.job.reading);
   const Difference difference = compare(std::move(sides[0]), sides[1], settings.diff);

@@ -68,6 +68,7 @@ JobRequest request_of(const Settings& settings) {
   renumber_recency(job);
   if (job.inputs.empty() && !request.lists.empty() && request.failure.empty())
     request.failure = request.lists.front() + ": the list names no input";
+  std::ranges::copy(settings.argument_files, std::back_inserter(request.lists));
 
   for (const std::string& path : settings.reports) {
     form_of(path);

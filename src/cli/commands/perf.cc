@@ -27,7 +27,7 @@ Exit with_hotspots(const Settings& settings, const Render& render) {
   request.reads_recordings = true;
   request.merges_inputs = false;
   request.reports = {path};
-  if (options.cfg) request.lists = {*options.cfg};
+  if (options.cfg) request.lists.push_back(*options.cfg);
 
   perf::Hotspots hotspots;
   const Outcome outcome =

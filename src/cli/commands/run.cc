@@ -60,6 +60,7 @@ Exit run_command(Settings& settings) {
     JobRequest& request = requests.emplace_back(
         request_in_file(job, names.empty() || std::ranges::count(names, job.name) > 0));
     request.lists.push_back(path);
+    std::ranges::copy(settings.argument_files, std::back_inserter(request.lists));
     request.command = is_discreet ? settings.discreet_command : settings.command;
     of_jobs.push_back(std::move(job.settings));
     if (jobs.size() == 1) break;

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "instr/model/parsed_input.h"
+#include "instr/formats/raw.h"
 #include "io/sink.h"
 
 namespace profmill::instr {
@@ -16,11 +16,13 @@ inline constexpr unsigned binary_ids = 9;
 inline constexpr unsigned traces = 10;
 inline constexpr unsigned bitmaps = 11;
 inline constexpr unsigned vtables = 12;
+inline constexpr unsigned packed_bitmaps = 14;
 }  // namespace first_version_with
 
-ParsedInput read_indexed(std::string_view bytes, NameTable& names);
+ParsedInput read_indexed(std::string_view bytes, const ReadContext& context);
 
-/// The version must be able to hold the profile's bitmaps and vtable sites.
+/// The version must be able to hold the profile's bitmaps, vtable sites, traces and MemProf
+/// section.
 void write_indexed(const Profile& profile, unsigned version, io::Sink& sink);
 
 }  // namespace profmill::instr

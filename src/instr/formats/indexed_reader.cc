@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <atomic>
 
 #include "instr/formats/indexed.h"
+#include "instr/formats/memprof.h"
 #include "instr/formats/pieces.h"
+#include "util/digest.h"
 #include "util/parallel.h"
 
 namespace profmill::instr {
@@ -15,7 +18,8 @@ struct Item {
 
 class IndexedReader {
  public:
-  IndexedReader(std::string_view bytes, NameTable& names) : file_(bytes), names_(names) {}
+  IndexedReader(std::string_view bytes, const ReadContext& context)
+      : file_(bytes), context_(context), names_(context.names()) {}
 
   ParsedInput read() && {
     ByteCursor in = file_;
@@ -23,15 +27,9 @@ class IndexedReader {
     skip_summary(in);
     if (parsed_.properties.has(flag::context_sensitive)) skip_summary(in);
     const std::vector<Item> items = read_items(in);
-    if (version_ >= first_version_with::binary_ids && ids_offset_ != 0) {
-      read_binary_ids(sized_section(ids_offset_, "the binary ids"), {},
-                      parsed_.properties.binary_ids);
-    }
-    if (version_ >= first_version_with::vtables && vtables_offset_ != 0) {
-      for (const NameId name :
-           read_name_blob(sized_section(vtables_offset_, "the vtable names"), names_))
-        parsed_.properties.vtable_names.insert(name);
-    }
+    read_lists();
+    const std::vector<StoredTrace> traces = read_traces();
+    read_heap_profile();
     ByteCursor rest = at(end_of_data_, "the last section");
     rest.skip_zeros();
     if (!rest.at_end())
@@ -44,6 +42,9 @@ class IndexedReader {
     parsed_.lists.resize(batches.size());
     for_each_index(batches.size(), 1,
                    [&](size_t i) { parsed_.lists[i] = read_records(batches[i]); });
+    parsed_.properties.describes_counters = !items.empty();
+    add_traces(traces, parsed_, names_);
+    if (has_uniformity_) context_.warn_once({Warning::Kind::uniformity_lost});
     return std::move(parsed_);
   }
 
@@ -57,6 +58,8 @@ class IndexedReader {
       at_version.reject("indexed version {} is not supported; {} to {} are", version_,
                         oldest_indexed_version, newest_indexed_version);
     }
+    const bool has_memprof = properties.has(flag::memprof);
+    properties.flags &= ~(flag::memprof | flag::correlated);
     properties.front_end = !properties.has(flag::ir);
     properties.format = Format::binary;
     properties.file_format = "indexed";
@@ -66,9 +69,11 @@ class IndexedReader {
     in.u64("the header");
     if (in.u64("the header") != 0) in.reject("the table's hash function is not MD5");
     table_offset_ = in.u64("the header");
-    if (version_ >= first_version_with::memprof) in.u64("the header");
+    if (version_ >= first_version_with::memprof) memprof_offset_ = in.u64("the header");
+    if (!has_memprof) memprof_offset_ = 0;
     if (version_ >= first_version_with::binary_ids) ids_offset_ = in.u64("the header");
-    if (version_ >= first_version_with::traces) in.u64("the header");
+    if (version_ >= first_version_with::traces) traces_offset_ = in.u64("the header");
+    if (!properties.has(flag::temporal)) traces_offset_ = 0;
     if (version_ >= first_version_with::vtables) vtables_offset_ = in.u64("the header");
   }
 
@@ -96,6 +101,51 @@ class IndexedReader {
     in.bytes(padding_of(content.remaining()), section);
     end_of_data_ = std::max(end_of_data_, in.offset());
     return content;
+  }
+
+  void read_lists() {
+    Properties& properties = parsed_.properties;
+    if (ids_offset_ != 0) {
+      parsed_.listed_binary_ids = read_binary_ids(sized_section(ids_offset_, "the binary ids"), {});
+      properties.binary_ids = {parsed_.listed_binary_ids.begin(), parsed_.listed_binary_ids.end()};
+    }
+    if (vtables_offset_ == 0) return;
+    for (const NameId name :
+         read_name_blob(sized_section(vtables_offset_, "the vtable names"), names_))
+      properties.vtable_names.insert(name);
+  }
+
+  std::vector<StoredTrace> read_traces() {
+    constexpr const char* what = "the temporal traces";
+    if (traces_offset_ == 0) return {};
+    ByteCursor in = at(traces_offset_, what);
+    std::vector<StoredTrace> traces(in.plausible(in.u64(what), 16, "the number of traces"));
+    parsed_.properties.trace_figures.runs = in.u64(what);
+    for (auto& [weight, hashes] : traces) {
+      weight = in.u64(what);
+      hashes.resize(in.plausible(in.u64(what), 8, "the length of a trace"));
+      for (uint64_t& hash : hashes) hash = in.u64(what);
+    }
+    end_of_data_ = std::max(end_of_data_, in.offset());
+    return traces;
+  }
+
+  /// It has no size of its own, and goes on to the next section.
+  void read_heap_profile() {
+    constexpr const char* what = "the MemProf section";
+    if (memprof_offset_ == 0) return;
+    ByteCursor in = at(memprof_offset_, what);
+    uint64_t end = file_.remaining();
+    for (const uint64_t other : {table_offset_, ids_offset_, traces_offset_, vtables_offset_}) {
+      if (other > memprof_offset_) end = std::min(end, other);
+    }
+    end_of_data_ = std::max(end_of_data_, end);
+    std::string section = read_memprof(in.slice(end - memprof_offset_, what));
+    if (section.empty()) return;
+    if (context_.setup.drops_opaque_data)
+      return context_.warn_once({Warning::Kind::memprof_dropped});
+    parsed_.properties.memprof_digest = digest_of_bytes(section);
+    parsed_.properties.memprof = std::move(section);
   }
 
   /// The chains lie between the summaries and the table, and are walked in order.
@@ -149,29 +199,48 @@ class IndexedReader {
     while (!in.at_end()) {
       const uint64_t hash = in.u64("a function's hash");
       read_counters(in, in.u64("a number of counters"), {}, records.counters);
-      for (uint64_t left = version_ >= first_version_with::bitmaps ? in.u64("a bitmap's size") : 0;
-           left > 0; --left) {
-        records.bitmaps.push_back(static_cast<uint8_t>(in.u64("a bitmap")));
-      }
+      if (version_ >= first_version_with::bitmaps) read_bitmap(in, records.bitmaps);
       read_value_block(in, {}, records);
       records.end_record(name, hash);
     }
   }
 
+  void read_bitmap(ByteCursor& in, std::vector<uint8_t>& bitmaps) const {
+    const uint64_t size = in.u64("a bitmap's size");
+    if (version_ < first_version_with::packed_bitmaps) {
+      for (uint64_t i = 0; i < size; ++i)
+        bitmaps.push_back(static_cast<uint8_t>(in.u64("a bitmap")));
+      return;
+    }
+    const std::string_view bytes = in.bytes(size, "a bitmap");
+    bitmaps.insert(bitmaps.end(), bytes.begin(), bytes.end());
+    in.bytes(padding_of(size), "a bitmap");
+    if (const uint64_t uniformity = in.u64("the uniformity bits")) {
+      in.bytes(uniformity, "the uniformity bits");
+      in.bytes(padding_of(uniformity), "the uniformity bits");
+      has_uniformity_ = true;
+    }
+  }
+
   ByteCursor file_;
+  const ReadContext& context_;
   NameTable& names_;
   ParsedInput parsed_;
   unsigned version_ = 0;
   uint64_t table_offset_ = 0;
+  /// Each of these four is 0 if there is no such section.
+  uint64_t memprof_offset_ = 0;
   uint64_t ids_offset_ = 0;
+  uint64_t traces_offset_ = 0;
   uint64_t vtables_offset_ = 0;
   uint64_t end_of_data_ = 0;
+  mutable std::atomic<bool> has_uniformity_ = false;
 };
 
 }  // namespace
 
-ParsedInput read_indexed(std::string_view bytes, NameTable& names) {
-  return IndexedReader(bytes, names).read();
+ParsedInput read_indexed(std::string_view bytes, const ReadContext& context) {
+  return IndexedReader(bytes, context).read();
 }
 
 }  // namespace profmill::instr

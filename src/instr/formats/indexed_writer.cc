@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "instr/formats/indexed.h"
+#include "instr/formats/memprof.h"
 #include "instr/formats/pieces.h"
 #include "instr/model/summary.h"
 #include "io/sink.h"
@@ -17,6 +18,15 @@ struct Item {
   uint64_t name_hash = 0;
   std::string_view name;
   uint64_t size = 0;
+};
+
+/// Where each section starts; 0 if there is none.
+struct Offsets {
+  uint64_t table = 0;
+  uint64_t memprof = 0;
+  uint64_t binary_ids = 0;
+  uint64_t traces = 0;
+  uint64_t vtables = 0;
 };
 
 class IndexedWriter {
@@ -37,7 +47,7 @@ class IndexedWriter {
   }
 
   void write(io::Sink& sink) {
-    const size_t header_size = header(0, 0, 0).size();
+    const size_t header_size = header({}).size();
     sink.write_header_last(header_size,
                            [&](io::Sink& body) { return write_body(header_size, body); });
   }
@@ -71,33 +81,71 @@ class IndexedWriter {
 
     Buffer tail;
     tail.append('\0', padding_of(offset));
-    const uint64_t table_offset = offset + tail.size();
+    const auto here = [&] { return offset + tail.size(); };
+    const Properties& properties = profile_.properties;
+    Offsets offsets{.table = here()};
     tail.append_u64(bucket_offsets_.size());
     tail.append_u64(items_.size());
     for (const uint64_t bucket : bucket_offsets_) tail.append_u64(bucket);
-    const uint64_t ids_offset = offset + tail.size();
+    if (!properties.memprof.empty()) {
+      offsets.memprof = here();
+      tail.append(memprof_at(properties.memprof, offsets.memprof));
+    }
+    offsets.binary_ids = here();
     if (version_ >= first_version_with::binary_ids)
-      write_sized([&](Buffer& out) { write_binary_ids(profile_.properties.binary_ids, out); },
-                  tail);
-    const uint64_t vtables_offset = offset + tail.size();
+      write_sized([&](Buffer& out) { write_binary_ids(properties.binary_ids, out); }, tail);
+    offsets.vtables = here();
     if (version_ >= first_version_with::vtables)
       write_sized([&](Buffer& out) { write_vtable_names(out); }, tail);
+    if (version_ >= first_version_with::traces && properties.has(flag::temporal)) {
+      offsets.traces = here();
+      write_traces(tail);
+    }
 
     body.write(tail.view());
-    return header(table_offset, ids_offset, vtables_offset);
+    return header(offsets);
   }
 
-  Buffer header(uint64_t table_offset, uint64_t ids_offset, uint64_t vtables_offset) const {
+  Buffer header(const Offsets& offsets) const {
+    const uint64_t flags = (profile_.properties.flags & ~flag::temporal) |
+                           (offsets.memprof != 0 ? flag::memprof : 0) |
+                           (offsets.traces != 0 ? flag::temporal : 0);
     Buffer out;
     out.append(indexed_magic);
-    for (const uint64_t field :
-         {version_ | profile_.properties.flags, uint64_t{0}, uint64_t{0}, table_offset})
+    for (const uint64_t field : {version_ | flags, uint64_t{0}, uint64_t{0}, offsets.table})
       out.append_u64(field);
-    if (version_ >= first_version_with::memprof) out.append_u64(0);
-    if (version_ >= first_version_with::binary_ids) out.append_u64(ids_offset);
-    if (version_ >= first_version_with::traces) out.append_u64(0);
-    if (version_ >= first_version_with::vtables) out.append_u64(vtables_offset);
+    if (version_ >= first_version_with::memprof) out.append_u64(offsets.memprof);
+    if (version_ >= first_version_with::binary_ids) out.append_u64(offsets.binary_ids);
+    if (version_ >= first_version_with::traces) out.append_u64(offsets.traces);
+    if (version_ >= first_version_with::vtables) out.append_u64(offsets.vtables);
     return out;
+  }
+
+  void write_traces(Buffer& out) const {
+    out.append_u64(profile_.traces.size());
+    out.append_u64(profile_.properties.trace_figures.runs);
+    if (profile_.traces.empty()) return;
+    std::vector<uint64_t> hashes(profile_.names->size());
+    for (const Item& item : items_) hashes[index_of(item.function->name)] = item.name_hash;
+    for (const Trace& trace : profile_.traces) {
+      out.append_u64(trace.weight);
+      out.append_u64(trace.functions.size());
+      for (const NameId name : trace.functions) {
+        const uint64_t hash = hashes[index_of(name)];
+        out.append_u64(hash != 0 ? hash : profile_.names->md5(name));
+      }
+    }
+  }
+
+  void write_bitmap(const std::vector<uint8_t>& bitmap, Buffer& out) const {
+    out.append_u64(bitmap.size());
+    if (version_ < first_version_with::packed_bitmaps) {
+      for (const uint8_t byte : bitmap) out.append_u64(byte);
+      return;
+    }
+    for (const uint8_t byte : bitmap) out.append(static_cast<char>(byte));
+    out.append('\0', padding_of(bitmap.size()));
+    out.append_u64(0);  // the size of the uniformity bits, which only GPUs have
   }
 
   void write_summary(Records which, Buffer& out) const {
@@ -172,8 +220,7 @@ class IndexedWriter {
       data.append_u64(record.counters.size());
       data.append(
           {reinterpret_cast<const char*>(record.counters.data()), 8 * record.counters.size()});
-      if (version_ >= first_version_with::bitmaps) data.append_u64(record.bitmap.size());
-      for (const uint8_t byte : record.bitmap) data.append_u64(byte);
+      if (version_ >= first_version_with::bitmaps) write_bitmap(record.bitmap, data);
       write_value_block(record, data);
     }
 

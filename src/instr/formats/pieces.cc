@@ -1,7 +1,9 @@
 #include "instr/formats/pieces.h"
 
+#include <bit>
 #include <cstring>
 
+#include "instr/model/names.h"
 #include "io/codecs/deflate.h"
 #include "util/strings.h"
 
@@ -16,11 +18,8 @@ std::pair<unsigned, uint64_t> read_version(ByteCursor& in, ByteOrder order) {
   const ByteCursor start = in;
   const uint64_t word = order(in.u64("the version"));
   const auto version = static_cast<uint32_t>(word);
-  try {
-    require_supported(word - version);
-  } catch (const Error& error) {
-    start.reject("{}", error.what());
-  }
+  if (const uint64_t unknown = (word - version) & (flag::loop_entries - 1))
+    start.reject("flag bit {} is unknown; it may be newer than LLVM 23", std::countr_zero(unknown));
   return {version, word - version};
 }
 
@@ -64,13 +63,15 @@ void write_name_blob(const std::vector<NameId>& listed, const NameTable& names, 
   out.append(text.view());
 }
 
-void read_binary_ids(ByteCursor in, ByteOrder order, std::set<std::string>& ids) {
+std::vector<std::string> read_binary_ids(ByteCursor in, ByteOrder order) {
+  std::vector<std::string> ids;
   while (!in.at_end()) {
     const uint64_t size = order(in.u64("the size of a binary id"));
     if (size == 0) in.reject("a binary id is empty");
-    ids.emplace(in.bytes(size, "a binary id"));
+    ids.emplace_back(in.bytes(size, "a binary id"));
     in.bytes(padding_of(size), "a binary id");
   }
+  return ids;
 }
 
 void write_binary_ids(const std::set<std::string>& ids, Buffer& out) {
@@ -78,6 +79,19 @@ void write_binary_ids(const std::set<std::string>& ids, Buffer& out) {
     out.append_u64(id.size());
     out.append(id);
     out.append('\0', padding_of(id.size()));
+  }
+}
+
+void add_traces(std::span<const StoredTrace> stored, ParsedInput& parsed, NameTable& names) {
+  if (stored.empty()) return;
+  const TargetNames named = by_hash(parsed.record_names(), names);
+  for (const auto& [weight, hashes] : stored) {
+    Trace& trace = parsed.traces.emplace_back(Trace{.weight = weight});
+    trace.functions.reserve(hashes.size());
+    for (const uint64_t hash : hashes) {
+      const auto name = named.find(hash);
+      trace.functions.push_back(name != named.end() ? name->second : names.intern_hash(hash));
+    }
   }
 }
 

@@ -28,7 +28,7 @@ struct ByteOrder {
   }
 };
 
-/// Splits a version word, and refuses the kinds of profile that are not supported.
+/// Splits a version word, and refuses unknown flags.
 std::pair<unsigned, uint64_t> read_version(ByteCursor& in, ByteOrder order);
 
 /// Appends `count` counters of eight bytes.
@@ -39,8 +39,17 @@ std::vector<NameId> read_name_blob(ByteCursor in, NameTable& names);
 void write_name_blob(const std::vector<NameId>& listed, const NameTable& names, Buffer& out);
 
 /// Reads all of `in`.
-void read_binary_ids(ByteCursor in, ByteOrder order, std::set<std::string>& ids);
+std::vector<std::string> read_binary_ids(ByteCursor in, ByteOrder order);
 void write_binary_ids(const std::set<std::string>& ids, Buffer& out);
+
+/// A trace as files store it, with the hashes of its functions.
+struct StoredTrace {
+  uint64_t weight = 1;
+  std::vector<uint64_t> hashes;
+};
+
+/// Gives the input these traces. Call it once all records have been read.
+void add_traces(std::span<const StoredTrace> stored, ParsedInput& parsed, NameTable& names);
 
 /// Appends the sites of the record that is being read.
 void read_value_block(ByteCursor& in, ByteOrder order, RecordList& records);

@@ -1,13 +1,12 @@
 #include "instr/formats/raw_layout.h"
 
-#include "instr/formats/raw.h"
-
 namespace profmill::instr {
 namespace {
 
 constexpr unsigned oldest_version = 8;
 constexpr unsigned version_with_bitmaps = 9;
 constexpr unsigned version_with_vtables = 10;
+constexpr unsigned version_with_uniformity = 11;
 
 /// For pointers of 64 and 32 bits.
 constexpr uint64_t magic_64 = 0xff6c70726f667281;
@@ -36,11 +35,15 @@ RawLayout::RawLayout(ByteCursor& in)
   pointer_size_ = order(in.u64("the magic number")) == magic_64 ? 8 : 4;
   const ByteCursor at_version = in;
   std::tie(version, flags) = read_version(in, order);
-  if (version < oldest_version || version > version_with_vtables) {
-    at_version.reject("raw version {} is not supported; {} to {} are, from Clang 14 to 22", version,
-                      oldest_version, version_with_vtables);
+  if (version < oldest_version || version > version_with_uniformity) {
+    at_version.reject("raw version {} is not supported; {} to {} are, from Clang 14 to 23", version,
+                      oldest_version, version_with_uniformity);
   }
-  record_size_ = version >= version_with_bitmaps ? 32 + 4 * pointer_size_ : 32 + 2 * pointer_size_;
+  if ((flags & flag::memprof) != 0) at_version.reject("raw MemProf profiles are not supported");
+  const size_t pointers = 3U + (version >= version_with_bitmaps ? 1U : 0U) +
+                          (version >= version_with_uniformity ? 1U : 0U);
+  record_size_ = (version >= version_with_bitmaps ? 32 : 24) + pointers * pointer_size_;
+  record_size_ += padding_of(record_size_);
   read_sections(in);
 }
 
@@ -55,6 +58,9 @@ void RawLayout::read_sections(ByteCursor& in) {
   const uint64_t after_counters = field();
   const uint64_t bitmaps_size = field(version_with_bitmaps);
   const uint64_t after_bitmaps = field(version_with_bitmaps);
+  const uint64_t uniform_total = field(version_with_uniformity);
+  const uint64_t after_uniform = field(version_with_uniformity);
+  field(version_with_uniformity);  // the address of the uniform counters
   const uint64_t names_size = field();
   counter_delta_ = field();
   bitmap_delta_ = field(version_with_bitmaps);
@@ -62,11 +68,6 @@ void RawLayout::read_sections(ByteCursor& in) {
   const uint64_t vtable_total = field(version_with_vtables);
   const uint64_t vtable_names_size = field(version_with_vtables);
   field();  // the last value kind
-  if (record_total == 0 && counter_total > 0) {
-    in.reject(
-        "profiles that need binary correlation are not supported; merge them with llvm-profdata "
-        "--binary-file first");
-  }
 
   const auto section = [&](uint64_t items, size_t item_size, uint64_t padding, const char* name) {
     const ByteCursor content = in.slice(saturate(Uint128{items} * item_size), name);
@@ -78,6 +79,7 @@ void RawLayout::read_sections(ByteCursor& in) {
   counters = section(counter_total, (flags & flag::byte_coverage) != 0 ? 1 : 8, after_counters,
                      "the counters");
   bitmaps = section(bitmaps_size, 1, after_bitmaps, "the bitmaps");
+  has_uniform_counters = !section(uniform_total, 8, after_uniform, "the uniform counters").at_end();
   names = section(names_size, 1, padding_of(names_size), "the names");
   vtables_ = section(vtable_total, 8 + 2 * pointer_size_, 0, "the vtables");
   vtable_names = section(vtable_names_size, 1, padding_of(vtable_names_size), "the vtable names");
@@ -88,17 +90,36 @@ uint64_t RawLayout::pointer(ByteCursor& in) const {
 }
 
 RawRecord RawLayout::record(size_t index) const {
-  constexpr const char* field = "a record";
   ByteCursor in = records_;
-  in.bytes(index * record_size_, field);
-  // A pointer is relative to its own record, and wraps at its width.
-  const auto offset = [&](uint64_t delta) {
-    return (pointer(in) - delta + index * record_size_) & (max_count >> (64 - 8 * pointer_size_));
+  in.bytes(index * record_size_, "a record");
+  // A pointer is relative to its own record.
+  return decode_record(in, counter_delta_ - index * record_size_,
+                       bitmap_delta_ - index * record_size_);
+}
+
+std::vector<RawRecord> RawLayout::records_in(std::string rows, uint64_t counters_address,
+                                             uint64_t bitmaps_address) const {
+  rows.append(padding_of(rows.size()), '\0');  // the last row may lack its padding
+  std::vector<RawRecord> records;
+  for (ByteCursor in(rows, "the binary's records"); !in.at_end();) {
+    records.push_back(
+        decode_record(in.slice(record_size_, "a record"), counters_address, bitmaps_address));
+  }
+  return records;
+}
+
+RawRecord RawLayout::decode_record(ByteCursor in, uint64_t counters_base,
+                                   uint64_t bitmaps_base) const {
+  constexpr const char* field = "a record";
+  // A pointer wraps at its width.
+  const auto offset = [&](uint64_t base) {
+    return (pointer(in) - base) & (max_count >> (64 - 8 * pointer_size_));
   };
   RawRecord record{.name_hash = order(in.u64(field)),
                    .hash = order(in.u64(field)),
-                   .counters_offset = offset(counter_delta_)};
-  if (version >= version_with_bitmaps) record.bitmap_offset = offset(bitmap_delta_);
+                   .counters_offset = offset(counters_base)};
+  if (version >= version_with_uniformity) pointer(in);
+  if (version >= version_with_bitmaps) record.bitmap_offset = offset(bitmaps_base);
   record.address = pointer(in);
   pointer(in);
   record.counters = order(in.u32(field));

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "instr/formats/pieces.h"
 
 namespace profmill::instr {
+
+bool is_raw(std::string_view start);
 
 /// A row of the record section. Its pointers are already offsets into their sections.
 struct RawRecord {
@@ -17,6 +22,8 @@ struct RawRecord {
   uint32_t counters = 0;
   uint32_t bitmap_size = 0;
   bool has_sites = false;
+
+  bool operator==(const RawRecord&) const = default;
 };
 
 struct RawVtable {
@@ -34,9 +41,17 @@ class RawLayout {
   RawRecord record(size_t index) const;
   std::vector<RawVtable> vtables() const;
 
+  /// Whether it has only counters, and its binary has the records.
+  bool is_correlated() const { return record_count() == 0 && !counters.at_end(); }
+  /// Decodes the rows that such a binary has. Their pointers are addresses, and the two sections
+  /// start at these.
+  std::vector<RawRecord> records_in(std::string rows, uint64_t counters_address,
+                                    uint64_t bitmaps_address) const;
+
   ByteOrder order;
   unsigned version = 0;
   uint64_t flags = 0;
+  bool has_uniform_counters = false;
   ByteCursor binary_ids;
   ByteCursor counters;
   ByteCursor bitmaps;
@@ -46,6 +61,7 @@ class RawLayout {
  private:
   uint64_t pointer(ByteCursor& in) const;
   void read_sections(ByteCursor& in);
+  RawRecord decode_record(ByteCursor in, uint64_t counters_base, uint64_t bitmaps_base) const;
 
   size_t pointer_size_ = 8;
   size_t record_size_ = 0;

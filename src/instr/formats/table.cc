@@ -5,6 +5,8 @@
 #include "instr/formats/text.h"
 #include "instr/kind.h"
 #include "instr/model/names.h"
+#include "instr/model/path_prefixes.h"
+#include "instr/model/traces.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -12,34 +14,42 @@ namespace profmill::instr {
 namespace {
 
 unsigned indexed_version(const Profile& profile, const Encoding& encoding) {
-  return encoding.indexed_version.value_or(*profile.properties.suggested_versions().rbegin());
+  const Properties& properties = profile.properties;
+  return encoding.indexed_version.value_or(
+      std::max({*properties.suggested_versions().rbegin(),
+                properties.memprof.empty() ? 0 : first_version_with::memprof,
+                profile.traces.empty() ? 0 : first_version_with::traces}));
 }
 
-/// Clang hashes and numbers front-end counters by the version; from 7 to 12 it did not change.
+/// Clang hashes and numbers front-end counters by the version; from 7 to 12 it did not change, nor
+/// from 13 to 14.
 unsigned front_end_era(unsigned version) {
+  if (version == 14) return 13;
   return version > 7 && version <= 12 ? 7 : version;
 }
 
 void check_version(const Profile& profile, unsigned version, Warnings& warnings) {
   const bool has_bitmaps =
       any_record(profile, [](const Record& record) { return !record.bitmap.empty(); });
-  if (has_bitmaps && version < first_version_with::bitmaps) {
-    fail<UsageError>(
-        "indexed version {} cannot hold MC/DC bitmaps; they need --indexed-version {} or more",
-        version, first_version_with::bitmaps);
-  }
-  if (version < first_version_with::vtables &&
-      any_record(profile, [](const Record& record) { return record.site_counts[vtable] > 0; })) {
-    fail<UsageError>(
-        "indexed version {} cannot hold vtable sites; they need --indexed-version {} or more",
-        version, first_version_with::vtables);
-  }
+  const auto require = [&](unsigned least, const char* what, const auto& is_there) {
+    if (version >= least || !is_there()) return;
+    fail<UsageError>("indexed version {} cannot hold {}; they need --indexed-version {} or more",
+                     version, what, least);
+  };
+  require(first_version_with::vtables, "vtable sites", [&] {
+    return any_record(profile, [](const Record& record) { return record.site_counts[vtable] > 0; });
+  });
+  require(first_version_with::bitmaps, "MC/DC bitmaps", [&] { return has_bitmaps; });
+  require(first_version_with::traces, "temporal traces", [&] { return !profile.traces.empty(); });
+  require(first_version_with::memprof, "heap profiles",
+          [&] { return !profile.properties.memprof.empty(); });
   const std::set<unsigned> suggested = profile.properties.suggested_versions();
   const auto differs = [&](const auto& meaning) {
     return std::ranges::any_of(suggested,
                                [&](unsigned other) { return meaning(other) != meaning(version); });
   };
-  if (!profile.properties.has(flag::ir) && differs(front_end_era)) {
+  if (!profile.properties.has(flag::ir) && profile.properties.describes_counters &&
+      differs(front_end_era)) {
     warnings.push_back({Warning::Kind::front_end_version,
                         {},
                         std::to_string(version),
@@ -57,6 +67,7 @@ std::vector<std::string> losses(const Profile& profile, Format format, unsigned 
       (format == Format::text || version < first_version_with::binary_ids))
     lost.emplace_back("binary ids");
   if (format != Format::text) return lost;
+  if (!properties.memprof.empty()) lost.emplace_back("the MemProf section");
   if (properties.has(flag::entry_only)) lost.emplace_back("the flag for function-entry coverage");
   if (const uint64_t unnamed = count_unnamed_targets(profile)) {
     lost.push_back(
@@ -65,20 +76,11 @@ std::vector<std::string> losses(const Profile& profile, Format format, unsigned 
   return lost;
 }
 
-bool is_memprof(std::string_view start) {
-  return start.starts_with("\x81rforpm\xff") || start.starts_with("---\n") ||
-         start.starts_with("---\r\n");
-}
-
-bool is_contextual(std::string_view start) {
-  return start.starts_with("CTXP") && start.substr(0, 64).find('\0') != std::string_view::npos;
-}
-
 using Bytes = std::string_view;
 
 struct FileFormat {
   bool (*recognises)(Bytes start);
-  ParsedInput (*read)(Bytes, NameTable&, RawNameCache&, Warnings&);
+  ParsedInput (*read)(Bytes, const ReadContext&);
   /// The rest is for those that can be written.
   std::optional<Format> format;
   std::string_view suffix;
@@ -88,27 +90,16 @@ struct FileFormat {
 // clang-format off
 constexpr auto table = std::to_array<FileFormat>({
     {[](Bytes start) { return start.starts_with(indexed_magic); },
-     [](Bytes bytes, NameTable& names, RawNameCache&, Warnings&) { return read_indexed(bytes, names); },
+     read_indexed,
      Format::binary, ".profdata",
      [](const Profile& profile, const Encoding& encoding, io::Sink& out) {
        write_indexed(profile, indexed_version(profile, encoding), out);
      }},
-    {is_raw,
-     [](Bytes bytes, NameTable& names, RawNameCache& cache, Warnings&) {
-       return read_raw(bytes, names, cache);
-     }},
-    {is_memprof,
-     [](Bytes, NameTable&, RawNameCache&, Warnings&) -> ParsedInput {
-       fail("MemProf profiles are not supported");
-     }},
-    {is_contextual,
-     [](Bytes, NameTable&, RawNameCache&, Warnings&) -> ParsedInput {
-       fail("contextual profiles are not supported");
-     }},
+    {is_raw, read_raw},
     {is_text,
-     [](Bytes bytes, NameTable& names, RawNameCache&, Warnings& warnings) {
-       ParsedInput parsed = read_text(bytes, names);
-       if (ends_within_line(bytes)) warnings.push_back({Warning::Kind::no_final_newline});
+     [](Bytes bytes, const ReadContext& context) {
+       ParsedInput parsed = read_text(bytes, context.names());
+       if (ends_within_line(bytes)) context.warnings.push_back({Warning::Kind::no_final_newline});
        return parsed;
      },
      Format::text, ".proftext",
@@ -140,17 +131,23 @@ std::string_view Kind::suffix_of(Format format) {
 }
 
 std::vector<OptionUse> Kind::options_in(const Job& job) {
-  return {{"--indexed-version", job.encoding.indexed_version.has_value()}};
+  return {{"--indexed-version", job.encoding.indexed_version.has_value()},
+          {"--binary-file", !job.reading.correlated_binaries.empty()},
+          {"--path-prefix-map", !job.reading.path_prefixes.empty()},
+          {"--temporal-profile-trace-reservoir-size", job.merging.most_traces.has_value()},
+          {"--temporal-profile-max-trace-length", job.merging.longest_trace.has_value()}};
 }
 
-ParsedInput read_input(io::InputStream& stream, NameTable& names, RawNameCache& cache,
-                       Warnings& warnings) {
+ParsedInput read_input(io::InputStream& stream, const ReadContext& context) {
   const FileFormat* const row = row_for_content(stream.peek(io::InputStream::block_size));
-  return row->read(stream.take_all().view(), names, cache, warnings);
+  ParsedInput parsed = row->read(stream.take_all().view(), context);
+  map_path_prefixes(parsed, context.setup.reading.path_prefixes, context.names());
+  return parsed;
 }
 
 void fit_to_format(Profile& profile, const Target& target, Warnings& warnings) {
   const auto& [format, encoding, like_scripts] = target;
+  trim_traces_to_functions(profile);
   const unsigned version = indexed_version(profile, encoding);
   if (format != Format::text) check_version(profile, version, warnings);
   if (const std::vector<std::string> lost = losses(profile, format, version); !lost.empty()) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "instr/model/names.h"
 #include "instr/model/parsed_input.h"
 #include "io/sink.h"
 
@@ -28,6 +29,8 @@ inline constexpr std::array<Directive, 5> directives = {{
     {":single_byte_coverage", flag::byte_coverage, "Instrument block coverage"},
 }};
 
+inline constexpr std::string_view traces_directive = ":temporal_prof_traces";
+
 /// Whether text that starts so opens with a directive, or with a name and a hash.
 bool is_text(std::string_view start);
 
@@ -38,6 +41,10 @@ bool is_standard_comment(std::string_view comment);
 
 /// Throws for a name that would not read back as itself.
 void require_fit_for_text(const Profile& profile);
+
+/// Appends one record. `next_name` is that of the record which will follow, if any.
+void write_text_record(NameId name, const RecordView& record, std::string_view next_name,
+                       const NameTable& names, const TargetNames& targets, Buffer& out);
 
 /// Writes the functions in their order. An unnamed target is written as an unknown one.
 void write_text(const Profile& profile, io::Sink& sink);

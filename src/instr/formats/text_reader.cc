@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "instr/formats/pieces.h"
 #include "instr/formats/text.h"
 #include "util/fail.h"
 #include "util/strings.h"
@@ -65,6 +67,7 @@ class TextReader {
     RecordList& records = parsed_.lists.emplace_back();
     while (!lines_.peek().empty()) read_record(records);
     parsed_.properties.end_hashes();
+    add_traces(traces_, parsed_, names_);
     return std::move(parsed_);
   } catch (const Error& error) {
     fail("line {}: {}", lines_.number(), error.what());
@@ -74,8 +77,9 @@ class TextReader {
   void read_directive(std::string_view line) {
     const auto is = [&](std::string_view name) { return boost::algorithm::iequals(line, name); };
     Properties& properties = parsed_.properties;
-    if (is(":temporal_prof_traces")) require_supported(flag::temporal);
-    if (is(":fe")) {
+    if (is(traces_directive)) {
+      read_traces();
+    } else if (is(":fe")) {
       properties.front_end = true;
     } else if (is(":not_entry_first")) {
       properties.flags &= ~flag::entry_first;
@@ -87,6 +91,31 @@ class TextReader {
     }
     if (properties.front_end && properties.has(flag::ir))
       fail("a profile cannot be both :fe and :ir");
+  }
+
+  void read_traces() {
+    Properties& properties = parsed_.properties;
+    properties.flags |= flag::temporal;
+    const uint64_t count =
+        any_base(lines_.take("a number of traces"), max_count, "the number of traces");
+    properties.trace_figures.runs =
+        any_base(lines_.take("a number of runs"), max_count, "the stream size");
+    for (uint64_t i = 0; i < count; ++i) {
+      StoredTrace& trace = traces_.emplace_back(
+          StoredTrace{any_base(lines_.take("a trace"), max_count, "the trace's weight")});
+      for (std::string_view rest = lines_.take("a trace"); !rest.empty();) {
+        if (const std::string_view name = trim(take_until(rest, ",")); !name.empty())
+          trace.hashes.push_back(spell(name).second);
+      }
+    }
+  }
+
+  /// Such a name is only stored as a hash, but `profmill check` finds it in the name table.
+  std::pair<NameId, uint64_t> spell(std::string_view text) {
+    const NameId name = names_.intern(text);
+    const auto [known, is_new] = hashes_.try_emplace(name);
+    if (is_new) known->second = names_.md5(parsed_.spelt_names.emplace_back(name));
+    return *known;
   }
 
   uint64_t take_count(const char* field) { return parse_count(trim(lines_.take(field)), field); }
@@ -149,14 +178,15 @@ class TextReader {
     const uint64_t count = parse_count(line.substr(colon + 1), "the value's count");
     if (kind == memory_size) return {parse_count(trim(value), "the size"), count};
     if (value == unknown_target) return {0, count};
-    // A call target is only stored as a hash, but `profmill check` finds its name in the table.
-    const NameId name = names_.intern(value);
+    const auto [name, hash] = spell(value);
     if (kind == vtable) parsed_.properties.vtable_names.insert(name);
-    return {md5_of(value), count};
+    return {hash, count};
   }
 
   Lines lines_;
   NameTable& names_;
+  std::vector<StoredTrace> traces_;
+  std::unordered_map<NameId, uint64_t> hashes_;
   ParsedInput parsed_{
       .properties = {.format = Format::text, .file_format = "text", .has_unstated_version = true}};
 };

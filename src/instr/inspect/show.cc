@@ -1,11 +1,13 @@
-// The labels in the text are llvm-profdata's, because build scripts read them.
+// The overview of a profile. Its summary has llvm-profdata's lines, because build scripts read
+// them.
 
 #include <algorithm>
 
-#include <boost/algorithm/hex.hpp>
 #include <fmt/ranges.h>
 
+#include "elf/file.h"
 #include "instr/formats/text.h"
+#include "instr/inspect/listing.h"
 #include "instr/kind.h"
 #include "instr/model/summary.h"
 #include "instr/passes/passes.h"
@@ -28,7 +30,9 @@ struct Overview {
   std::vector<std::string_view> flags;
   std::vector<std::string> binary_ids;
   uint64_t names = 0;
+  /// Of the context-sensitive records only if there are no others.
   Summary summary;
+  uint64_t context_sensitive = 0;
   std::vector<Hottest> hottest;
 };
 
@@ -38,15 +42,22 @@ Overview overview_of(const Profile& profile, const ShowOptions& options) {
   Overview overview{
       .names = profile.functions.size(),
       .summary = summarize(profile, properties.has(flag::ir) ? Records::plain : Records::all)};
+  if (properties.has(flag::context_sensitive)) {
+    Summary sensitive = summarize(profile, Records::context_sensitive);
+    overview.context_sensitive = sensitive.records;
+    if (overview.summary.records == 0) overview.summary = std::move(sensitive);
+  }
   for (const auto& [bit, name] : {std::pair(flag::context_sensitive, "context-sensitive"),
                                   {flag::entry_first, "entry first"},
                                   {flag::loop_entries, "loop entries"},
                                   {flag::byte_coverage, "coverage bytes"},
-                                  {flag::entry_only, "function entries only"}}) {
+                                  {flag::entry_only, "function entries only"},
+                                  {flag::temporal, "temporal traces"}}) {
     if (properties.has(bit)) overview.flags.emplace_back(name);
   }
+  if (!properties.memprof.empty()) overview.flags.emplace_back("MemProf section");
   for (const std::string& id : properties.binary_ids)
-    overview.binary_ids.push_back(boost::algorithm::hex_lower(id));
+    overview.binary_ids.push_back(elf::hex_of(id));
   for (const Function& function :
        std::span(profile.functions).first(std::min(options.listed(), profile.functions.size()))) {
     const std::string_view name = profile.names->text(function.name);
@@ -68,12 +79,12 @@ void show_as_text(const Overview& overview, const Profile& profile, Codec codec,
       format_text(properties.file_format,
                   properties.file_version == 0 ? "" : std::to_string(properties.file_version),
                   codec)));
-  out.write(fmt::format(
-      "Instrumentation level: {}\nFlags: {}\nTotal functions: {}\nMaximum function count: "
-      "{}\nMaximum internal block count: {}\n"
-      "Total number of blocks: {}\nTotal count: {}\n",
-      properties.has(flag::ir) ? "IR" : "Front-end", flags_text(overview.flags), summary.records,
-      summary.largest_first, summary.largest_internal, summary.counters, summary.total));
+  out.write(fmt::format("{}Flags: {}\n{}", level_line(properties), flags_text(overview.flags),
+                        summary_lines(summary)));
+  if (overview.context_sensitive > 0)
+    out.write(fmt::format("Context-sensitive functions: {}\n", overview.context_sensitive));
+  if (!profile.traces.empty())
+    out.write(fmt::format("Temporal traces: {}\n", profile.traces.size()));
   if (options.cutoffs || options.everything)
     out.write(section("Summary", cutoff_table(summary.rows)));
   if (options.everything && !overview.binary_ids.empty())
@@ -117,6 +128,8 @@ void show_as_json(const Overview& overview, const Profile& profile, Codec codec,
       {"summary",
        {{"functions", overview.names},
         {"records", summary.records},
+        {"context_sensitive_records", overview.context_sensitive},
+        {"traces", profile.traces.size()},
         {"counters", summary.counters},
         {"total_count", summary.total},
         {"largest_first", summary.largest_first},

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "instr/model/rewrite.h"
+#include "instr/model/traces.h"
 
 namespace profmill::instr {
 namespace {
@@ -33,16 +34,20 @@ void remove_targets(Profile& profile, const Unwanted& is_unwanted) {
 
 }  // namespace
 
+TargetNames by_hash(std::span<const NameId> listed, const NameTable& names) {
+  std::vector<uint64_t> hashes(listed.size());
+  for_each_index(listed.size(), 256, [&](size_t i) { hashes[i] = names.md5(listed[i]); });
+  TargetNames named(listed.size());
+  for (size_t i = 0; i < listed.size(); ++i) named.emplace(hashes[i], listed[i]);
+  return named;
+}
+
 TargetNames target_names(const Profile& profile) {
   if (!any_record(profile, [](const Record& record) { return !record.values.empty(); })) return {};
   std::vector<NameId> names = used_names(profile);
   names.insert(names.end(), profile.properties.vtable_names.begin(),
                profile.properties.vtable_names.end());
-  std::vector<uint64_t> hashes(names.size());
-  for_each_index(names.size(), 256, [&](size_t i) { hashes[i] = profile.names->md5(names[i]); });
-  TargetNames by_hash(names.size());
-  for (size_t i = 0; i < names.size(); ++i) by_hash.emplace(hashes[i], names[i]);
-  return by_hash;
+  return by_hash(names, *profile.names);
 }
 
 uint64_t count_unnamed_targets(const Profile& profile) {
@@ -50,12 +55,16 @@ uint64_t count_unnamed_targets(const Profile& profile) {
   uint64_t unnamed = 0;
   for_each_target(profile,
                   [&](ValueKind, uint64_t hash) { unnamed += named.contains(hash) ? 0U : 1U; });
+  for (const Trace& trace : profile.traces) {
+    for (const NameId name : trace.functions) unnamed += profile.names->is_hash(name) ? 1U : 0U;
+  }
   return unnamed;
 }
 
 void drop_unnamed_targets(Profile& profile) {
   const TargetNames named = target_names(profile);
   remove_targets(profile, [&](uint64_t hash) { return !named.contains(hash); });
+  remove_from_traces(profile, [&](NameId name) { return profile.names->is_hash(name); });
 }
 
 std::vector<NameUse> list_names(Profile& profile) {
@@ -71,6 +80,9 @@ std::vector<NameUse> list_names(Profile& profile) {
   for (const Function& function : profile.functions)
     collector.add(function.name, NamePlace::function);
   for (const NameId name : profile.properties.vtable_names) collector.add(name, NamePlace::vtable);
+  for (const Trace& trace : profile.traces) {
+    for (const NameId name : trace.functions) collector.add(name, NamePlace::trace);
+  }
   return collector.uses();
 }
 
@@ -95,6 +107,7 @@ void remove_names(Profile& profile, const std::function<bool(NameId)>& is_unwant
   };
   std::erase_if(profile.functions, [&](const Function& function) { return goes(function.name); });
   std::erase_if(profile.properties.vtable_names, goes);
+  remove_from_traces(profile, is_unwanted);
   if (!hashes.empty())
     remove_targets(profile, [&](uint64_t hash) { return hashes.contains(hash); });
 }

@@ -1,6 +1,6 @@
 // Every place where an instrumentation profile holds a name. Call targets and vtables at a value
 // site are only hashes. One whose name the profile has is a use of that name, and any other is
-// *unnamed*.
+// *unnamed*. So is a function of a temporal trace that is known only by its hash.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,8 @@
 namespace profmill::instr {
 
 using TargetNames = std::unordered_map<uint64_t, NameId>;
+
+TargetNames by_hash(std::span<const NameId> listed, const NameTable& names);
 
 /// The names of the functions and vtables, by hash; none if no site has a value.
 TargetNames target_names(const Profile& profile);

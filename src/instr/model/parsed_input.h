@@ -68,6 +68,7 @@ class RecordList {
   size_t size() const { return heads_.size(); }
   uint64_t samples() const { return samples_; }
   NameId name(size_t i) const { return heads_[i].name; }
+  void rename(size_t i, NameId name) { heads_[i].name = name; }
   const Outline& outline(size_t i) const { return heads_[i].outline; }
 
   RecordView operator[](size_t i) const {
@@ -122,6 +123,20 @@ struct ParsedInput {
   Properties properties;
   /// In file order. Names and hashes may repeat.
   std::vector<RecordList> lists;
+  std::vector<Trace> traces;
+  /// In file order too, and with repeats.
+  std::vector<std::string> listed_binary_ids;
+  /// The names that text spells out for values and traces, whether or not they have records.
+  std::vector<NameId> spelt_names;
+
+  /// The name of each record.
+  std::vector<NameId> record_names() const {
+    std::vector<NameId> names;
+    for (const RecordList& records : lists) {
+      for (size_t i = 0; i < records.size(); ++i) names.push_back(records.name(i));
+    }
+    return names;
+  }
 };
 
 }  // namespace profmill::instr

@@ -121,11 +121,26 @@ inline Label label_of(const Function& function, const NameTable& /*names*/) {
   return {function.name};
 }
 
+/// The functions of one run, in the order of their first calls.
+struct Trace {
+  uint64_t weight = 1;
+  /// A function that has no record is known only by its hash.
+  std::vector<NameId> functions;
+  /// Its input's position and its own within that; and its lot. See traces.h.
+  uint64_t position = 0;
+  double lot = 0;
+};
+
 struct Profile {
   std::shared_ptr<NameTable> names;
   std::vector<Function> functions;
   Properties properties;
+  std::vector<Trace> traces;
 };
+
+inline bool has_data_beside_functions(const Profile& profile) {
+  return !profile.properties.memprof.empty();
+}
 
 /// Throws std::logic_error unless the records are as described here, and no two functions have one
 /// name.

@@ -1,8 +1,9 @@
 #include "instr/model/properties.h"
 
-#include <bit>
+#include <utility>
 
 #include "names/demangle.h"
+#include "util/counts.h"
 #include "util/fail.h"
 
 namespace profmill::instr {
@@ -24,6 +25,14 @@ void Properties::require_mixable(const std::string& own_name, const Properties& 
     fail("{} has {}, but {} has {}; such profiles cannot be merged", own_name,
          ours_is_first ? first : second, other_name, ours_is_first ? second : first);
   };
+  if (!memprof_digest.empty() && !other.memprof_digest.empty() &&
+      memprof_digest != other.memprof_digest) {
+    fail(
+        "{} and {} have different MemProf sections, which cannot be merged; index their raw heap "
+        "profiles together",
+        own_name, other_name);
+  }
+  if (!describes_counters || !other.describes_counters) return;
   if ((front_end && other.has(flag::ir)) || (other.front_end && has(flag::ir))) {
     refuse(front_end, "front-end instrumentation", "IR instrumentation");
   }
@@ -36,18 +45,37 @@ void Properties::require_mixable(const std::string& own_name, const Properties& 
   }
 }
 
+Properties Properties::mixing_traits() const {
+  return {.flags = flags,
+          .describes_counters = describes_counters,
+          .front_end = front_end,
+          .memprof_digest = memprof_digest};
+}
+
 void Properties::join(const Properties& other) {
+  if (format != other.format) format.reset();
+  binary_ids.insert(other.binary_ids.begin(), other.binary_ids.end());
+  vtable_names.insert(other.vtable_names.begin(), other.vtable_names.end());
+  trace_figures = {saturating_add(trace_figures.runs, other.trace_figures.runs),
+                   trace_figures.offered + other.trace_figures.offered,
+                   trace_figures.shortened + other.trace_figures.shortened};
+  if (memprof.empty()) memprof = other.memprof;
+  if (memprof_digest.empty()) memprof_digest = other.memprof_digest;
+
+  if (describes_counters && !other.describes_counters) return;
+  if (other.describes_counters && !std::exchange(describes_counters, true)) {
+    flags = 0;
+    front_end = has_unstated_version = false;
+    stated_versions.clear();
+  }
   flags |= other.flags;
   front_end |= other.front_end;
-  if (format != other.format) format.reset();
   stated_versions.insert(other.stated_versions.begin(), other.stated_versions.end());
   has_unstated_version |= other.has_unstated_version;
   has_wide_hashes |= other.has_wide_hashes;
   has_wide_rust_hashes |= other.has_wide_rust_hashes;
   has_narrow_hashes |= other.has_narrow_hashes;
   has_cleared_hashes |= other.has_cleared_hashes;
-  binary_ids.insert(other.binary_ids.begin(), other.binary_ids.end());
-  vtable_names.insert(other.vtable_names.begin(), other.vtable_names.end());
 }
 
 void Properties::note_hash(uint64_t hash, std::string_view name) {
@@ -78,18 +106,6 @@ std::set<unsigned> Properties::suggested_versions() const {
   if (has_wide_rust_hashes && (versions.empty() || *versions.rbegin() < 12)) versions.insert(12);
   if (versions.empty()) versions.insert(13);
   return versions;
-}
-
-void require_supported(uint64_t flags) {
-  if ((flags & flag::memprof) != 0) fail("MemProf profiles are not supported");
-  if ((flags & flag::temporal) != 0) fail("temporal profiles are not supported");
-  if ((flags & flag::correlated) != 0) {
-    fail(
-        "profiles that need debug-info correlation are not supported; merge them with "
-        "llvm-profdata --debug-info first");
-  }
-  if (const uint64_t unknown = flags & (flag::loop_entries - 1))
-    fail("flag bit {} is unknown; it may be newer than LLVM 22", std::countr_zero(unknown));
 }
 
 }  // namespace profmill::instr

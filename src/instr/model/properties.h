@@ -26,9 +26,23 @@ inline constexpr uint64_t temporal = uint64_t{1} << 63;
 inline constexpr uint64_t placement = loop_entries | entry_first | entry_only;
 }  // namespace flag
 
+/// What the inputs offered, of which a profile may keep only some.
+struct TraceFigures {
+  /// How many runs the traces were drawn from.
+  uint64_t runs = 0;
+  uint64_t offered = 0;
+  uint64_t shortened = 0;
+
+  bool operator==(const TraceFigures&) const = default;
+};
+
 /// What is true of a profile as a whole.
 struct Properties {
+  /// Without `correlated` and `memprof`, which say only how a file is laid out.
   uint64_t flags = 0;
+  /// False for a binary file without records, such as a library without instrumentation writes. Its
+  /// flags and version say nothing about any counter, so it mixes with all others.
+  bool describes_counters = true;
   /// Known to be from the front end. Text without a directive is not, and may join IR data.
   bool front_end = false;
   /// `binary` for raw and indexed files; none if the inputs differ.
@@ -52,13 +66,21 @@ struct Properties {
 
   std::set<std::string> binary_ids;
   std::set<NameId> vtable_names;
+  TraceFigures trace_figures;
 
+  /// The MemProf section, as formats/memprof.h keeps it, and a digest of it. Both may be empty.
+  std::string memprof;
+  std::string memprof_digest;
+
+  bool operator==(const Properties&) const = default;
   bool has(uint64_t flag) const { return (flags & flag) != 0; }
 
   /// Throws, naming both, if data with these properties cannot be added to data with the `other`.
   void require_mixable(const std::string& own_name, const Properties& other,
                        const std::string& other_name) const;
   void join(const Properties& other);
+  /// Just what `require_mixable` looks at.
+  Properties mixing_traits() const;
 
   /// A reader calls the first for each record of an input without a version, and then the second.
   void note_hash(uint64_t hash, NameId name, const NameTable& names) {
@@ -72,8 +94,5 @@ struct Properties {
   /// Each version that some input calls for.
   std::set<unsigned> suggested_versions() const;
 };
-
-/// Throws for flags that mark a kind of profile which profmill does not handle.
-void require_supported(uint64_t flags);
 
 }  // namespace profmill::instr

@@ -67,6 +67,8 @@ bool substitute_names(Profile& profile, const std::function<NameId(NameId)>& new
   for (Function& function : profile.functions) function.name = renamed_from(function.name);
   std::set<NameId>& vtables = profile.properties.vtable_names;
   for (const NameId name : std::exchange(vtables, {})) vtables.insert(renamed_from(name));
+  for (Trace& trace : profile.traces)
+    std::ranges::transform(trace.functions, trace.functions.begin(), std::cref(new_name));
   if (new_hashes.empty()) return false;
   edit_targets(profile, [&](ValueKind, std::vector<ValueCount>& targets) {
     bool has_changed = false;

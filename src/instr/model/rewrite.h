@@ -14,7 +14,7 @@ namespace profmill::instr {
 void edit_targets(Profile& profile,
                   const std::function<void(ValueKind, std::vector<ValueCount>&)>& edit);
 
-/// Renames functions and vtables, and the values that stand for them, and merges what then
+/// Renames functions and vtables, also in values and traces, and merges what then
 /// coincides.
 void rename(Profile& profile, const std::function<NameId(NameId)>& new_name);
 

@@ -24,6 +24,17 @@ struct Summary {
   }
 };
 
+/// A summary of some of the records, still without its total and rows.
+struct Tally {
+  Summary summary;
+  std::vector<uint64_t> counts;
+
+  /// Leaves out a pseudo record.
+  void add(std::span<const uint64_t> counters);
+};
+
+Summary summarize(std::vector<Tally> tallies, std::span<const uint32_t> cutoffs = usual_cutoffs);
+
 enum class Records : uint8_t { plain, context_sensitive, all };
 
 /// Pseudo records are left out.

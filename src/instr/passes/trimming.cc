@@ -14,11 +14,17 @@ std::set<uint32_t> filter_functions(Profile& profile, const NameFilter& filter) 
 
 void drop_unused(Profile& profile) {
   const auto is_zero = [](auto value) { return value == 0; };
+  // A function that only returns may have run without raising a counter.
+  std::vector<bool> is_traced(profile.names->size());
+  for (const Trace& trace : profile.traces) {
+    for (const NameId name : trace.functions) is_traced[index_of(name)] = true;
+  }
   parallel_erase_if(profile.functions, [&](const Function& function) {
-    return std::ranges::all_of(function.records, [&](const Record& record) {
-      return std::ranges::all_of(record.counters, is_zero) &&
-             std::ranges::all_of(record.bitmap, is_zero);
-    });
+    return !is_traced[index_of(function.name)] &&
+           std::ranges::all_of(function.records, [&](const Record& record) {
+             return std::ranges::all_of(record.counters, is_zero) &&
+                    std::ranges::all_of(record.bitmap, is_zero);
+           });
   });
 }
 

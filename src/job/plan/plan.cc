@@ -155,7 +155,9 @@ NamedPaths resolve_named_paths(const JobRequest& request, io::PlaceFinder& place
   for (const auto& list : {job.reading.remapping_file, job.encoding.symbols_file}) {
     if (list) named.lists.push_back(to_read(*list));
   }
-  for (const std::string& list : job.passes.redact_lists) named.lists.push_back(to_read(list));
+  for (const auto* paths : {&job.passes.redact_lists, &job.reading.correlated_binaries}) {
+    for (const std::string& path : *paths) named.lists.push_back(to_read(path));
+  }
   if (job.gates.baseline) named.baseline = to_read(*job.gates.baseline);
   if (job.output) named.output = {to_write(*job.output)};
   if (job.output && !named.output.front().is_stream())

@@ -63,7 +63,8 @@ struct PlannedPath {
 struct NamedPaths {
   /// One for each of the job's `inputs`.
   std::vector<PlannedPath> roots;
-  /// Those of the request, the remapping file, the symbol list and the lists of patterns.
+  /// Those of the request, the remapping file, the symbol list, the lists of patterns and the
+  /// binaries.
   std::vector<PlannedPath> lists;
   std::optional<PlannedPath> baseline;
   /// A merge's output, and the list of imports that may go with it; or a batch's archive.

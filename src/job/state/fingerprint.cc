@@ -20,6 +20,8 @@ Job without_options_that_change_no_result(Job job) {
        {&job.reading.remapping_file, &job.encoding.symbols_file, &job.gates.baseline, &job.output})
     path->reset();
   job.passes.redact_lists.clear();
+  job.reading.correlated_binaries.clear();
+  job.reading.debug_folders.clear();
   if (job.batch) {
     job.batch->folder.clear();
     if (job.batch->group_by) job.batch->group_by->clear();
@@ -78,7 +80,7 @@ Fingerprints::Fingerprints(const JobContext& context) : context_(context) {
   build.add(PROFMILL_VERSION, io::digest_of_file("/proc/self/exe"));
   build_ = build.hex();
   const Job job = without_options_that_change_no_result(context.job);
-  all_options_ = digest_of_options(job, context);
+  all_options_ = digest_of_options(job, context) + context.binaries.digest();
   shaping_options_ = digest_of_options(without_options_that_change_no_byte(job), context);
   if (const std::optional<std::string>& baseline = context.job.gates.baseline;
       baseline && job.batch)

@@ -5,13 +5,13 @@
 
 namespace profmill::sample::binary {
 
-void read_preamble(ByteCursor& in) {
+uint64_t read_preamble(ByteCursor& in) {
   in.uleb("the magic number");
   const ByteCursor at_version = in;
   const uint64_t found = in.uleb("the version");
-  if (found == version) return;
-  at_version.reject("format version {}{} is not supported; only {} is, which LLVM 22 writes", found,
-                    found == 105 ? " (composite profiles)" : "", version);
+  if (found == version || found == newest_version) return found;
+  at_version.reject("format version {}{} is not supported; {} and {} are", found,
+                    found == 105 ? " (composite profiles)" : "", version, newest_version);
 }
 
 uint64_t read_summary(ByteCursor& in) {

@@ -20,7 +20,8 @@ struct Tables {
 };
 
 /// Reads the magic number and checks the version.
-void read_preamble(ByteCursor& in);
+/// Returns the version.
+uint64_t read_preamble(ByteCursor& in);
 
 /// Returns the number of functions that the summary states. The rest is always recomputed.
 uint64_t read_summary(ByteCursor& in);

@@ -10,7 +10,9 @@ namespace profmill::sample::binary {
 inline constexpr std::string_view extbinary_magic = "\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53";
 inline constexpr std::string_view raw_magic = "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53";
 inline constexpr std::string_view compact_magic = "\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53";
+/// The one that is written. The next is read too, and differs only by sections and flags.
 inline constexpr uint64_t version = 103;
+inline constexpr uint64_t newest_version = 104;
 
 enum class Section : uint64_t {
   summary = 1,

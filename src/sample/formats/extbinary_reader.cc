@@ -7,6 +7,7 @@
 #include "sample/formats/binary_decoder.h"
 #include "sample/formats/binary_layout.h"
 #include "sample/formats/formats.h"
+#include "sample/formats/section_table.h"
 #include "sample/model/function_set.h"
 #include "util/counts.h"
 #include "util/parallel.h"
@@ -16,22 +17,13 @@ namespace profmill::sample {
 namespace {
 
 using binary::Section;
+using binary::SectionEntry;
 namespace flag = binary::flag;
-
-struct SectionEntry {
-  Section type;
-  uint64_t flags;
-  /// At its row in the table.
-  ByteCursor row;
-  ByteCursor payload;
-
-  bool has(uint64_t flag) const { return (flags & flag) != 0; }
-};
 
 struct SectionRules {
   const char* name = nullptr;
   uint64_t known_flags = 0;
-  /// A flag that LLVM added after 22, to refuse by name.
+  /// A flag that LLVM added after 23, to refuse by name.
   uint64_t newer_flag = 0;
   const char* newer_feature = nullptr;
 };
@@ -74,7 +66,9 @@ class ExtbinaryReader {
 
   void read(std::string_view bytes) {
     plain_size_ = bytes.size();
-    for (SectionEntry& section : read_table(bytes)) {
+    binary::SectionTable table = binary::read_section_table(bytes);
+    profile_.properties.binary_version = table.version;
+    for (SectionEntry& section : table.sections) {
       profile_.properties.split_layout |= section.has(flag::flat);
       if (!section.payload.at_end() && is_known(section)) read_section(section);
     }
@@ -84,57 +78,23 @@ class ExtbinaryReader {
   }
 
  private:
-  static std::vector<SectionEntry> read_table(std::string_view bytes) {
-    ByteCursor in(bytes);
-    binary::read_preamble(in);
-    const size_t count = in.plausible(in.u64("the section table"), 32, "the number of sections");
-    if (count == 0) in.reject("the section table is empty");
-    std::vector<SectionEntry> sections;
-    uint64_t end_of_data = in.offset() + 32 * count;
-    for (size_t i = 0; i < count; ++i) {
-      const ByteCursor row = in;
-      const auto type = static_cast<Section>(in.u64("a section's type"));
-      const uint64_t flags = in.u64("a section's flags");
-      const uint64_t offset = in.u64("a section's offset");
-      const uint64_t size = in.u64("a section's size");
-      if (saturating_add(offset, size) > bytes.size()) {
-        row.reject(
-            "a section of {} bytes at offset {} runs past the end of the file at {}: the "
-            "file is cut short or damaged",
-            size, offset, bytes.size());
-      }
-      ByteCursor file(bytes);
-      file.bytes(offset, "a section");
-      sections.push_back({type, flags, row, file.slice(size, "a section")});
-      end_of_data = std::max(end_of_data, offset + size);
-    }
-    // Two profiles joined by `cat` would otherwise read as the first alone. Padding is harmless.
-    in.bytes(end_of_data - in.offset(), "a section");
-    in.skip_zeros();
-    if (!in.at_end()) {
-      in.reject("{} bytes follow the last section; give each profile as a file of its own",
-                in.remaining());
-    }
-    return sections;
-  }
-
   bool is_known(const SectionEntry& section) {
     const SectionRules rules = rules_for(section.type);
     const auto number = static_cast<uint64_t>(section.type);
     if (rules.name == nullptr) {
       if (section.type > Section::functions) {
-        section.row.reject("section type {}{} is newer than LLVM 22 and not supported", number,
+        section.row.reject("section type {}{} is newer than LLVM 23 and not supported", number,
                            number == 33 ? " (composite profiles)" : "");
       }
       warnings_.push_back({Warning::Kind::unknown_section, {}, std::to_string(number)});
       return false;
     }
     if (section.has(rules.newer_flag)) {
-      section.row.reject("{} are newer than LLVM 22 and not supported", rules.newer_feature);
+      section.row.reject("{} are newer than LLVM 23 and not supported", rules.newer_feature);
     }
     if (const uint64_t unknown =
             section.flags & ~(rules.known_flags | flag::compressed | flag::flat)) {
-      section.row.reject("{} has the unknown flag bit {}; it may be newer than LLVM 22", rules.name,
+      section.row.reject("{} has the unknown flag bit {}; it may be newer than LLVM 23", rules.name,
                          std::countr_zero(unknown));
     }
     return true;

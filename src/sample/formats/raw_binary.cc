@@ -7,7 +7,7 @@ namespace profmill::sample {
 
 void read_raw_binary(std::string_view bytes, Profile& profile) {
   ByteCursor in(bytes);
-  binary::read_preamble(in);
+  profile.properties.binary_version = binary::read_preamble(in);
   const uint64_t stated = binary::read_summary(in);
   const binary::Tables tables{.names = binary::read_names(in, *profile.names)};
   for (binary::Decoder decoder(in, tables, *profile.names); !in.at_end();) {

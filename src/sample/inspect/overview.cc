@@ -5,7 +5,6 @@
 #include "names/demangle.h"
 #include "names/name_filter.h"
 #include "profile/showing.h"
-#include "sample/formats/binary_layout.h"
 #include "sample/kind.h"
 #include "sample/passes/passes.h"
 #include "util/counts.h"
@@ -81,7 +80,7 @@ Overview overview_of(const Profile& profile, Codec codec, const ShowOptions& opt
                     .summary = summarize(profile)};
   if (format != Format::text) {
     overview.version = profile.gcov.version ? std::string(name_of(*profile.gcov.version))
-                                            : std::to_string(binary::version);
+                                            : std::to_string(profile.properties.binary_version);
   }
   const size_t listed = options.listed();
   for (const Function& function : profile.functions) {

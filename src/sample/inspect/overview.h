@@ -43,4 +43,7 @@ void show_as_text(const Overview& overview, const Profile& profile, const ShowOp
 void show_as_json(const Overview& overview, const Profile& profile, const ShowOptions& options,
                   io::Sink& out);
 
+/// The array of `llvm-profdata show --json`.
+void show_as_llvm_json(const Profile& profile, io::Sink& out);
+
 }  // namespace profmill::sample

@@ -5,17 +5,19 @@
 namespace profmill::sample {
 namespace {
 
-/// Functions have the keys of `llvm-profdata show --show-format=json`, and more for what it omits.
+/// Functions have the keys of `llvm-profdata show --show-format=json`, and may have more for what
+/// it omits.
 class FunctionJson {
  public:
-  explicit FunctionJson(const Profile& profile) : profile_(profile) {}
+  FunctionJson(const Profile& profile, bool has_more_keys)
+      : profile_(profile), has_more_keys_(has_more_keys) {}
 
   Json of(const Function& function) const {
     Json json = {
         {"name", name(function.name())}, {"total", function.samples()}, {"head", function.head}};
-    if (profile_.properties.contexts)
+    if (has_more_keys_ && profile_.properties.contexts)
       json["context"] = as_utf8(key_text(function, *profile_.names));
-    if (function.timestamp != 0) json["timestamp"] = function.timestamp;
+    if (has_more_keys_ && function.timestamp != 0) json["timestamp"] = function.timestamp;
     add_body(function.root(), json);
     return json;
   }
@@ -39,20 +41,24 @@ class FunctionJson {
     return json;
   }
 
-  void add_body(const Entry& function, Json& json) const {
+  void add_more_keys(const Entry& function, const Body& body, Json& json) const {
     if (const NameId file = profile_.gcov.file_of(function.name); file != NameId::empty)
       json["file"] = name(file);
     for (const auto& [kind, key] :
          {std::pair(EntryKind::checksum, "checksum"), {EntryKind::attributes, "attributes"}}) {
       if (const uint64_t value = metadata(function, kind)) json[key] = value;
     }
-    const Body body(function);
-    for (const Entry& line : body.lines) json["body"].push_back(line_json(line));
     for (const Entry& vtable : body.vtables) {
       json["vtables"]
           .emplace_back(located(vtable))
           .update({{"type", name(vtable.name)}, {"samples", vtable.count}});
     }
+  }
+
+  void add_body(const Entry& function, Json& json) const {
+    const Body body(function);
+    if (has_more_keys_) add_more_keys(function, body, json);
+    for (const Entry& line : body.lines) json["body"].push_back(line_json(line));
     // Last, because adding a key to an ordered object can copy all that it holds.
     for (const Entry& inlinee : body.inlinees) {
       Json& site = json["callsites"].emplace_back(located(inlinee));
@@ -62,6 +68,7 @@ class FunctionJson {
   }
 
   const Profile& profile_;
+  bool has_more_keys_;
 };
 
 Json module_json(const std::pair<const std::string, Module>& named) {
@@ -120,10 +127,28 @@ void show_as_json(const Overview& overview, const Profile& profile, const ShowOp
     });
   }
   if (!options.dumps_functions()) return out.write(json.dump(2) + "\n");
-  const FunctionJson convert(profile);
+  const FunctionJson convert(profile, true);
   write_with_array(
       json, "functions", profile.functions.size(),
       [&](size_t i) { return convert.of(profile.functions[i]); }, out);
+}
+
+void show_as_llvm_json(const Profile& profile, io::Sink& out) {
+  if (profile.functions.empty()) return out.write("[]\n");
+  const FunctionJson convert(profile, false);
+  const auto batches = batches_of(profile.functions);
+  io::write_in_order(
+      batches.size(),
+      [&](size_t i, Buffer& text) {
+        // Each batch is laid out as an array, and gives up its brackets.
+        const std::string array = array_of(batches[i], [&](const Function& function) {
+                                    return convert.of(function);
+                                  }).dump(2);
+        text.append(i == 0 ? "[" : ",");
+        text.append(std::string_view(array).substr(1, array.size() - 3));
+      },
+      out);
+  out.write("\n]\n");
 }
 
 }  // namespace profmill::sample

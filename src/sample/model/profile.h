@@ -66,6 +66,8 @@ struct Properties {
   std::optional<Format> format;
   bool compressed_sections = false;
   bool split_layout = false;
+  /// That of a single file in one of LLVM's binary formats.
+  uint64_t binary_version = 0;
 };
 
 /// How samples are addressed. Profiles that differ in this cannot be merged or compared.
