@@ -33,6 +33,7 @@ find_path(simde_headers simde/x86/sse2.h REQUIRED)
 find_path(toml_headers toml++/toml.h REQUIRED)
 set(profmill_pkg_config_names libarchive libdeflate libdw libelf libisal liblzma>=5.4 libmd libxxhash libzstd re2 zlib)
 pkg_check_modules(profmill_libraries REQUIRED IMPORTED_TARGET ${profmill_pkg_config_names})
+find_library(libzydis Zydis REQUIRED)
 find_library(libiberty iberty REQUIRED)
 
 add_subdirectory(src)

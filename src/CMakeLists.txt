@@ -9,7 +9,7 @@ target_include_directories(profmill_library
 target_include_directories(profmill_library SYSTEM PRIVATE ${simde_headers})
 target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
-  Boost::iostreams fmt::fmt PkgConfig::profmill_libraries TBB::tbb iberty
+  Boost::iostreams fmt::fmt PkgConfig::profmill_libraries TBB::tbb Zydis iberty
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The HTML report's style and script ship inside the library.

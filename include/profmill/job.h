@@ -64,6 +64,14 @@ struct PathPrefix {
   std::string new_prefix;
 };
 
+/// What the addresses in a text of ranges and branches count from.
+enum class AddressBase : uint8_t {
+  file,           ///< The start of the file.
+  first_segment,  ///< The address of the first segment.
+  code_segment,   ///< The page in which the first executable segment starts.
+  zero,           ///< They are the binary's own.
+};
+
 struct Reading {
   /// Content decides the kind. If this is set, any other is a bad input.
   std::optional<ProfileKind> kind;
@@ -82,6 +90,15 @@ struct Reading {
   std::vector<std::string> debug_folders;
   /// For the paths in the names of instrumented static functions. The last one that fits applies.
   std::vector<PathPrefix> path_prefixes;
+
+  /// ELF files, or folders of them. Recordings among the inputs become sample profiles of these.
+  std::vector<std::string> profiled_binaries;
+  /// The events of recordings to add up. With none, all samples must be of one event.
+  std::vector<std::string> events;
+  /// By default, the one that fits the binary's code best.
+  std::optional<AddressBase> address_base;
+  /// Adds every function of those binaries to the symbol list.
+  bool lists_symbols = false;
 };
 
 struct Share {
@@ -153,6 +170,8 @@ struct Passes {
   std::vector<std::string> redact_lists;
   /// Drops the names of vtables and, from a sample profile, their counts.
   bool drop_vtables = false;
+  /// Drops the functions that this ELF file lacks. This is applied just after `drop_patterns`.
+  std::optional<std::string> only_in;
 };
 
 /// Applied after the passes, in the order of the fields.
@@ -182,6 +201,9 @@ struct Gates {
   /// days old, or in any case.
   std::optional<uint64_t> baseline_expires;
   bool accept = false;
+  /// Of the recorded samples in the profiled binaries: those that were valid and had debug
+  /// information.
+  std::optional<Percent> min_attributed;
 };
 
 struct Encoding {

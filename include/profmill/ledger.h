@@ -165,6 +165,27 @@ struct Conflicts {
   uint64_t samples = 0;
 };
 
+/// What became of the samples of recordings.
+struct RecordingFigures {
+  /// They had branch stacks, and not just plain samples.
+  bool has_branches = false;
+  /// Those that were recorded, and those that the kernel lost. Lists of counts have neither.
+  uint64_t samples = 0;
+  uint64_t lost_samples = 0;
+
+  /// These four count ranges, after weights. A range is the code between two branches of a stack,
+  /// or one plain sample.
+  uint64_t attributed = 0;
+  uint64_t in_other_files = 0;
+  uint64_t invalid = 0;
+  uint64_t without_debug_info = 0;
+
+  uint64_t in_binaries() const;
+  /// The share that so many ranges have of all.
+  double share(uint64_t ranges) const;
+  double lost_share() const;
+};
+
 struct Fairness {
   /// The least of the sources' retained shares of samples.
   double worst_retained = no_figure;
@@ -217,6 +238,9 @@ struct Ledger {
   Warnings warnings;
   /// For 90%, 95% and 99%, in the order that `curve` follows.
   std::vector<SmallestBudget> smallest_budgets;
+  std::optional<RecordingFigures> recordings;
+  /// It is for a binary that was found in a folder and that no recording has, so it is no output.
+  bool is_unsampled = false;
 
   void stop(Status verdict, std::string reason) {
     status = verdict;

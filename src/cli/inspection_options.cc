@@ -26,6 +26,12 @@ Option only_for_instr(Option option) {
   return option;
 }
 
+Option form_option() {
+  return custom({"format"}, text, "table|json", "The form of the output", [](Settings& s, Value v) {
+    s.show.json = parse_choice<bool>(v, {{"table", false}, {"text", false}, {"json", true}});
+  });
+}
+
 template <class Wrap>
 std::vector<Option> each(const Wrap& wrap, std::vector<Option> options) {
   std::ranges::transform(options, options.begin(), wrap);
@@ -123,16 +129,21 @@ std::vector<Option> check_options() {
       words({"absent"}, "REGEX", "Refuse a file with a name that matches, as stored or demangled",
             SETTING(absent_patterns)),
       paths({"absent-list"}, "FILE", "The same, for each line of the file", SETTING(absent_lists)),
+      path({"against"}, "ELF", "Say how much of the profile this binary still has",
+           SETTING(match.binary)),
+      paths({"recording"}, "FILE", "Also list the binary's hot functions that the profile lacks",
+            SETTING(match.recordings)),
+      share({"min-matched"}, "Refuse the profile if the binary has less of its samples",
+            SETTING(match.least)),
+      number({"topn"}, 0, "List N functions of each kind (10; all in JSON)", SETTING(show.top)),
+      flag({"demangle"}, "List readable C++ and Rust names", SETTING(show.demangle)),
+      form_option(),
   };
 }
 
 std::vector<Option> listing_options() {
   return {
-      custom({"format"}, text, "table|json", "The form of the output",
-             [](Settings& s, Value v) {
-               s.show.json =
-                   parse_choice<bool>(v, {{"table", false}, {"text", false}, {"json", true}});
-             }),
+      form_option(),
       flag({"json"}, "For show on samples, llvm-profdata's array; else the same as --format json",
            SETTING(llvm.json)),
       custom({"show-format"}, text, "text|json", "With json, the same as --json",

@@ -22,7 +22,7 @@ const std::vector<Refusal>& refusals() {
        "profmill does not adjust an instrumentation profile by a sample profile"},
       {command::jobs,
        {"memprof-version", "memprof-full-schema", "memprof-random-hotness",
-        "memprof-random-hotness-seed", "profiled-binary"},
+        "memprof-random-hotness-seed"},
        "profmill carries MemProf sections through as they are, and makes none"},
       {command::show,
        {"memory", "profiled-binary"},

@@ -126,8 +126,6 @@ std::vector<Option> instr_reading_options() {
       paths({"binary-file", "debug-info"}, "PATH",
             "The binary or debug file of correlated raw profiles, or a folder of them",
             SETTING(job.reading.correlated_binaries)),
-      paths({"debug-file-directory"}, "DIR", "Find debug files by build id, in DIR/.build-id",
-            SETTING(job.reading.debug_folders)),
       custom({"correlate"}, text, "binary|debug-info",
              "Has no effect: each binary shows which it needs",
              [](Settings&, Value v) {
@@ -141,6 +139,38 @@ std::vector<Option> instr_reading_options() {
                                [](Settings& s, Value v) {
                                  s.job.reading.path_prefixes.push_back(parse_path_prefix(v));
                                }))),
+  };
+}
+
+std::vector<Option> debug_file_options() {
+  return {
+      paths({"debug-file-directory"}, "DIR",
+            "A folder of separate debug files, such as /usr/lib/debug",
+            SETTING(job.reading.debug_folders)),
+  };
+}
+
+std::vector<Option> generation_options() {
+  return {
+      paths({"profiled-binary"}, "PATH",
+            "Turn recordings into sample profiles of this ELF file, or of those in this folder",
+            SETTING(job.reading.profiled_binaries)),
+      repeatable(custom({"events"}, text, "A,B", "Add up the samples of these events",
+                        [](Settings& s, Value v) {
+                          for (std::string& event : parse_events(v))
+                            s.job.reading.events.push_back(std::move(event));
+                        })),
+      custom({"address-base"}, text, "file|first-segment|code-segment|zero",
+             "What the addresses in lists of counts start from (default: what fits the code)",
+             [](Settings& s, Value v) {
+               s.job.reading.address_base =
+                   parse_choice<AddressBase>(v, {{"file", AddressBase::file},
+                                                 {"first-segment", AddressBase::first_segment},
+                                                 {"code-segment", AddressBase::code_segment},
+                                                 {"zero", AddressBase::zero}});
+             }),
+      flag({"populate-profile-symbol-list"}, "Add all the binary's functions to the symbol list",
+           SETTING(job.reading.lists_symbols)),
   };
 }
 
@@ -196,6 +226,8 @@ std::vector<Option> pass_options() {
                s.job.passes.drop_everywhere =
                    parse_choice<bool>(v, {{"top", false}, {"all", true}});
              }),
+      path({"only-in"}, "ELF", "Drop the functions that this binary lacks",
+           SETTING(job.passes.only_in)),
       flag({"sparse"}, "Drop the instrumented functions that never ran",
            SETTING(job.passes.sparse)),
       implying("100", number({"redact-icf"}, 2,
@@ -344,6 +376,8 @@ std::vector<Option> gate_options() {
              SETTING(job.gates.min_functions)),
       share({"min-retained"}, "Refuse it if any source keeps less of its samples",
             SETTING(job.gates.min_retained)),
+      share({"min-attributed"}, "Refuse it if less of the binary's recorded samples could be used",
+            SETTING(job.gates.min_attributed)),
       path({"baseline"}, "FILE",
            "A profile to compare it with; for a batch, also a folder or archive",
            SETTING(job.gates.baseline)),
@@ -412,6 +446,10 @@ const std::vector<OptionGroup>& option_groups() {
       {"Reading", command::jobs | command::show | command::diff, reading_options()},
       {"Reading instrumentation", command::jobs | command::show | command::diff | command::order,
        instr_reading_options()},
+      {"Recordings", command::jobs, generation_options()},
+      {"Debug files",
+       command::jobs | command::show | command::diff | command::order | command::check,
+       debug_file_options()},
       {"Temporal traces", command::jobs, trace_options()},
       {"Contexts and layout", command::jobs, context_options()},
       {"Passes, in this order", command::jobs, pass_options()},

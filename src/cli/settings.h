@@ -24,6 +24,13 @@ struct RecordingSettings {
   std::string primary_event = "cpu-cycles";
 };
 
+/// Of `check --against`.
+struct MatchSettings {
+  std::optional<std::string> binary;
+  std::vector<std::string> recordings;
+  std::optional<Percent> least;
+};
+
 /// Everything that options can say.
 struct Settings {
   /// Its inputs are put together from the four lists below.
@@ -46,6 +53,7 @@ struct Settings {
   size_t test_traces = 0;
   DiffOptions diff;
   RecordingSettings recordings;
+  MatchSettings match;
   std::vector<std::string> absent_patterns;
   std::vector<std::string> absent_lists;
 

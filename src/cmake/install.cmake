@@ -35,5 +35,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, \
 libboost-iostreams${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libdeflate-dev, libdw-dev, libelf-dev, \
 libfmt-dev, libiberty-dev, libisal-dev, liblzma-dev, libmd-dev, libre2-dev, libtbb-dev, libxxhash-dev, \
-libzstd-dev, pkg-config, zlib1g-dev")
+libzstd-dev, libzydis-dev, pkg-config, zlib1g-dev")
 include(CPack)

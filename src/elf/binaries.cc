@@ -1,10 +1,12 @@
 #include "elf/binaries.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include <tbb/collaborative_call_once.h>
 
-#include "elf/file.h"
+#include "elf/debug_files.h"
 #include "io/file_digest.h"
 #include "io/folder.h"
 #include "util/digest.h"
@@ -38,7 +40,17 @@ struct Binary::Memory {
   std::exception_ptr error;
 };
 
-Binary::Binary(std::string path) : path_(std::move(path)), build_id_(File(path_).build_id()) {}
+Binary::Binary(std::string path, std::string name_in_folder)
+    : path_(std::move(path)), name_in_folder_(std::move(name_in_folder)) {
+  const File file(path_);
+  build_id_ = file.build_id();
+  can_run_ =
+      file.has_code() && (!file.is_relocatable() || !is_in_folder() || path_.ends_with(".ko"));
+}
+
+std::string Binary::name() const {
+  return is_in_folder() ? name_in_folder_ : std::string(io::split_path(path_).second);
+}
 
 Binary::~Binary() = default;
 
@@ -60,22 +72,60 @@ const void* Binary::remembered(std::type_index type,
 }
 
 Binaries::Binaries(const Reading& reading) : debug_folders_(reading.debug_folders) {
-  for (const std::string& path : reading.correlated_binaries) {
-    if (!is_folder(path)) {
-      named_.emplace_back(path);
-      continue;
-    }
-    for (const io::FoundFile& file : files_in(path)) {
-      try {
-        if (is_elf(file)) named_.emplace_back(file.path);
-      } catch (const Error&) {
-        continue;  // an input that needs this file will say that it has no binary
-      }
-    }
-  }
+  for (const std::string& path : reading.profiled_binaries) add(path);
+  if (!reading.profiled_binaries.empty()) choose_profiled();
+  for (const std::string& path : reading.correlated_binaries) add(path);
   for (const std::string& folder : debug_folders_) {
     if (!is_folder(folder)) fail("{}: --debug-file-directory needs a folder", folder);
   }
+}
+
+void Binaries::add(const std::string& path) {
+  if (!is_folder(path)) return static_cast<void>(named_.emplace_back(path));
+  // A library goes by its own name rather than by that of a link to it.
+  std::vector<io::FoundFile> files = files_in(path);
+  std::ranges::stable_sort(files, {}, &io::FoundFile::is_behind_link);
+  for (const io::FoundFile& file : files) {
+    try {
+      if (is_elf(file)) named_.emplace_back(file.path, file.relative_path);
+    } catch (const Error&) {
+      continue;  // an input that needs this file will say that it has no binary
+    }
+  }
+}
+
+void Binaries::choose_profiled() {
+  std::set<std::string> builds;
+  for (const Binary& binary : named_) {
+    std::error_code missing;
+    const std::string build = binary.build_id().empty()
+                                  ? std::filesystem::canonical(binary.path(), missing).native()
+                                  : binary.build_id();
+    if (binary.can_run() && builds.insert(build).second) profiled_.push_back(&binary);
+  }
+  for (const Binary& binary : named_) {
+    if (!binary.is_in_folder() && !binary.can_run() && !builds.contains(binary.build_id()))
+      fail("{} has no code; give the binary itself too, and not just its debug file",
+           binary.path());
+  }
+  if (profiled_.empty())
+    fail("--profiled-binary names only folders without any program or library");
+}
+
+const Program& Binaries::program_of(const Binary& binary) const {
+  return binary.facts([&] {
+    File file(binary.path());
+    if (file.has_dwarf()) return Program(std::move(file), "");
+    for (const Binary& other : named_) {
+      if (!binary.build_id().empty() && other.build_id() == binary.build_id() &&
+          File(other.path()).has_dwarf())
+        return Program(std::move(file), other.path());
+    }
+    std::vector<std::string> folders = debug_folders_;
+    folders.emplace_back(system_debug_folder);
+    std::string debug_path = find_debug_file(file, folders);
+    return Program(std::move(file), std::move(debug_path));
+  });
 }
 
 std::vector<const Binary*> Binaries::debug_files(const std::string& build_id) const {

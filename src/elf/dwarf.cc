@@ -1,5 +1,8 @@
 #include "elf/dwarf.h"
 
+#include <new>
+#include <utility>
+
 #include "util/fail.h"
 
 namespace profmill::elf {
@@ -11,7 +14,40 @@ bool has_stepped(int result) {
   return result == 0;
 }
 
+/// libdw would otherwise end the process.
+[[noreturn]] void throw_out_of_memory() {
+  throw std::bad_alloc();
+}
+
+/// Moves `die` past its own entries to its next sibling, or else to the next sibling of a parent.
+/// Returns how many levels up that is; none at the end of the unit.
+///
+/// To step from a parent to its sibling, libdw would read all that it holds a second time. But it
+/// tells where a list of children ends, and the next entry starts there.
+std::optional<size_t> step_on(Dwarf_Die& die) {
+  Dwarf_Die next;
+  if (has_stepped(dwarf_siblingof(&die, &next))) {
+    die = next;
+    return 0;
+  }
+  Dwarf* const file = dwarf_cu_getdwarf(die.cu);
+  auto* end = static_cast<unsigned char*>(next.addr);
+  for (size_t levels = 1; end != nullptr; ++levels) {
+    if (dwarf_die_addr_die(file, ++end, &next) == nullptr || next.cu != die.cu) break;
+    if (*end == 0) continue;
+    die = next;
+    return levels;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Entry Entry::in_same_file(uint64_t offset) const {
+  Dwarf_Die found;
+  has_stepped(dwarf_offdie(dwarf_cu_getdwarf(die_.cu), offset, &found) == nullptr ? -1 : 0);
+  return Entry(found);
+}
 
 std::string_view Entry::text(unsigned attribute) const {
   Dwarf_Attribute found;
@@ -43,31 +79,78 @@ std::optional<uint64_t> Entry::address() const {
   return address;
 }
 
-std::optional<Entry> Entry::first_child() const {
-  Dwarf_Die child;
-  return has_stepped(dwarf_child(&die_, &child)) ? std::optional(Entry(child)) : std::nullopt;
+std::optional<Entry> Entry::origin() const {
+  Dwarf_Attribute link;
+  Dwarf_Die found;
+  for (const unsigned attribute : {DW_AT_abstract_origin, DW_AT_specification}) {
+    if (has(attribute) && dwarf_formref_die(dwarf_attr(&die_, attribute, &link), &found) != nullptr)
+      return Entry(found);
+  }
+  return std::nullopt;
 }
 
-std::optional<Entry> Entry::next_sibling() const {
-  Dwarf_Die next;
-  return has_stepped(dwarf_siblingof(&die_, &next)) ? std::optional(Entry(next)) : std::nullopt;
+/// Entries lie in the order of a walk, so on each level the last one before this leads to it.
+std::optional<Entry> Entry::parent() const {
+  Dwarf_Die holder;
+  if (dwarf_diecu(&die_, &holder, nullptr, nullptr) == nullptr) return std::nullopt;
+  for (Dwarf_Die child; has_stepped(dwarf_child(&holder, &child)); holder = child) {
+    for (Dwarf_Die next; has_stepped(dwarf_siblingof(&child, &next)) && next.addr <= die_.addr;)
+      child = next;
+    if (child.addr == die_.addr) return Entry(holder);
+  }
+  return std::nullopt;
+}
+
+std::vector<AddressRange> Entry::ranges() const {
+  std::vector<AddressRange> all;
+  Dwarf_Addr base = 0;
+  AddressRange range;
+  for (ptrdiff_t next = 0;
+       (next = dwarf_ranges(&die_, next, &base, &range.begin, &range.end)) > 0;) {
+    if (range.begin < range.end) all.push_back(range);
+  }
+  return all;
+}
+
+void Entry::walk(const Visit& visit) const {
+  std::vector<Entry> parents = {*this};
+  Entry entry(die_);
+  if (!has_stepped(dwarf_child(&die_, &entry.die_))) return;
+  while (true) {
+    if (Dwarf_Die child; visit(entry, parents) && has_stepped(dwarf_child(&entry.die_, &child))) {
+      parents.push_back(std::exchange(entry, Entry(child)));
+      continue;
+    }
+    const std::optional<size_t> levels = step_on(entry.die_);
+    if (!levels || *levels >= parents.size()) return;
+    parents.erase(parents.end() - static_cast<ptrdiff_t>(*levels), parents.end());
+  }
+}
+
+Entry Unit::skeleton() const {
+  Dwarf_Die die;
+  has_stepped(dwarf_cu_info(unit_, nullptr, nullptr, &die, nullptr, nullptr, nullptr, nullptr));
+  return Entry(die);
+}
+
+std::optional<Entry> Unit::top() const {
+  uint8_t type = 0;
+  Dwarf_Die own;
+  Dwarf_Die split;
+  has_stepped(dwarf_cu_info(unit_, nullptr, &type, &own, &split, nullptr, nullptr, nullptr));
+  if (type != DW_UT_skeleton) return Entry(own);
+  return split.addr == nullptr ? std::nullopt : std::optional(Entry(split));
 }
 
 DebugInfo::DebugInfo(File& file)
-    : dwarf_(dwarf_begin_elf(file.prepare_dwarf(), DWARF_C_READ, nullptr), dwarf_end) {}
-
-std::vector<Entry> DebugInfo::units() const {
-  std::vector<Entry> units;
-  Dwarf_CU* unit = nullptr;
+    : dwarf_(dwarf_begin_elf(file.prepare_dwarf(), DWARF_C_READ, nullptr), dwarf_end) {
+  if (!dwarf_) return;
+  dwarf_new_oom_handler(dwarf_.get(), throw_out_of_memory);
   uint8_t type = 0;
-  Dwarf_Die top;
-  Dwarf_Die split;
-  while (dwarf_ &&
-         has_stepped(dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, &type, &top, &split))) {
-    if (type == DW_UT_compile) units.emplace_back(top);
-    if (type == DW_UT_skeleton && split.addr != nullptr) units.emplace_back(split);
+  for (Dwarf_CU* unit = nullptr;
+       has_stepped(dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, &type, nullptr, nullptr));) {
+    if (type == DW_UT_compile || type == DW_UT_skeleton) units_.emplace_back(unit);
   }
-  return units;
 }
 
 }  // namespace profmill::elf

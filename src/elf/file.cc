@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
+#include <cstring>
 #include <new>
 
 #include <boost/algorithm/hex.hpp>
@@ -13,6 +15,7 @@
 #include "io/codec.h"
 #include "io/codecs/deflate.h"
 #include "util/byte_cursor.h"
+#include "util/counts.h"
 #include "util/fail.h"
 #include "util/parallel.h"
 #include "util/strings.h"
@@ -32,6 +35,15 @@ auto* allocating(Function* function, Arguments... arguments) {
 
 std::string_view bytes_of(const Elf_Data& data) {
   return {static_cast<const char*>(data.d_buf), data.d_buf == nullptr ? 0 : data.d_size};
+}
+
+/// The width of a relocation that stores a plain address or offset; 0 for any other.
+size_t size_of_absolute(uint16_t machine, uint32_t type) {
+  const auto is = [&](uint32_t on_x86, uint32_t on_arm) {
+    return (machine == EM_X86_64 && type == on_x86) || (machine == EM_AARCH64 && type == on_arm);
+  };
+  if (is(R_X86_64_64, R_AARCH64_ABS64)) return 8;
+  return is(R_X86_64_32, R_AARCH64_ABS32) ? 4 : 0;
 }
 
 Buffer decompressed(std::string_view stored, const GElf_Chdr& header) {
@@ -63,6 +75,7 @@ File::File(std::string path)
   if (!elf_ || gelf_getehdr(elf_.get(), &header) == nullptr) fail("{} is no ELF file", path_);
   machine_ = header.e_machine;
   is_relocatable_ = header.e_type == ET_REL;
+  is_big_endian_ = header.e_ident[EI_DATA] == ELFDATA2MSB;
 
   size_t names = 0;
   elf_getshdrstrndx(elf_.get(), &names);
@@ -71,7 +84,8 @@ File::File(std::string path)
                                    gelf_getshdr(section, &row) != nullptr;) {
     const char* const name = allocating(elf_strptr, elf_.get(), names, row.sh_name);
     sections_.push_back({elf_ndxscn(section), name == nullptr ? "" : name, row.sh_type,
-                         row.sh_flags, row.sh_addr, row.sh_offset, row.sh_size});
+                         row.sh_flags, row.sh_addr, row.sh_offset, row.sh_size, row.sh_link,
+                         row.sh_info});
   }
   if (header.e_shoff != 0 && sections_.empty())
     fail("{} lacks its table of sections: the file is cut short or damaged", path_);
@@ -82,6 +96,27 @@ Elf_Data& File::data_of(const Section& section) const {
   if (data == nullptr)
     fail("the section {} of {} is cut short or damaged", printable(section.name), path_);
   return *data;
+}
+
+void File::close() {
+  elf_cntl(elf_.get(), ELF_C_FDDONE);
+  descriptor_ = io::Descriptor();
+}
+
+bool File::has_code() const {
+  return std::ranges::any_of(sections_, [](const Section& section) {
+    return section.is_code() && section.has_contents();
+  });
+}
+
+bool File::has_dwarf() const {
+  return find_section(".debug_info") != nullptr;
+}
+
+const Section& File::section_at(size_t index) const {
+  if (index == 0 || index > sections_.size())
+    fail("{} has no section {}: the file is damaged", path_, index);
+  return sections_[index - 1];
 }
 
 std::string File::build_id() const {
@@ -144,13 +179,31 @@ void File::decompress(std::span<const Section* const> sections) {
   }
 }
 
+void File::relocate(const Section& target, const Section& relocations) {
+  const Elf_Data& data = data_of(target);
+  for (const auto& [offset, type, addend, symbol] : this->relocations(relocations)) {
+    const size_t size = size_of_absolute(machine_, type);
+    if (size == 0 || saturating_add(offset, size) > bytes_of(data).size()) continue;
+    uint64_t value = symbol.address + addend;
+    if (symbol.section - 1 < sections_.size() && section_at(symbol.section).is_code() &&
+        section_at(symbol.section).name != ".text")
+      value += symbol.section << 40;
+    std::memcpy(static_cast<char*>(data.d_buf) + offset, &value, size);
+  }
+}
+
 Elf* File::prepare_dwarf() {
+  if (std::exchange(is_dwarf_prepared_, true)) return elf_.get();
   std::vector<const Section*> compressed;
   for (const Section& section : sections_) {
     if (section.name.starts_with(".debug_") && (section.flags & SHF_COMPRESSED) != 0)
       compressed.push_back(&section);
   }
   decompress(compressed);
+  for (const Section& section : sections_) {
+    if (is_relocatable_ && section.type == SHT_RELA && section.name.starts_with(".rela.debug_"))
+      relocate(section_at(section.info), section);
+  }
   return elf_.get();
 }
 
@@ -164,36 +217,59 @@ std::vector<Segment> File::segments() const {
   return segments;
 }
 
+std::optional<Symbol> File::symbol_at(Elf_Data& table, size_t names, size_t index) const {
+  GElf_Sym symbol{};
+  if (index > INT_MAX || gelf_getsym(&table, static_cast<int>(index), &symbol) == nullptr)
+    return std::nullopt;
+  const char* const name = allocating(elf_strptr, elf_.get(), names, symbol.st_name);
+  const auto type = static_cast<uint8_t>(GELF_ST_TYPE(symbol.st_info));
+  // On Arm, the lowest bit marks Thumb code.
+  const uint64_t mark = machine_ == EM_ARM && type != STT_OBJECT ? 1 : 0;
+  return Symbol{name == nullptr ? "" : name,
+                symbol.st_value & ~mark,
+                symbol.st_size,
+                type,
+                static_cast<uint8_t>(GELF_ST_BIND(symbol.st_info)),
+                symbol.st_shndx};
+}
+
 std::optional<std::vector<Symbol>> File::symbols(uint32_t table_type) const {
   const auto table = std::ranges::find(sections_, table_type, &Section::type);
-  GElf_Shdr row{};
-  if (table == sections_.end() ||
-      gelf_getshdr(elf_getscn(elf_.get(), table->index), &row) == nullptr)
-    return std::nullopt;
+  if (table == sections_.end()) return std::nullopt;
   Elf_Data& data = data_of(*table);
   std::vector<Symbol> symbols;
   symbols.reserve(data.d_size / sizeof(Elf64_Sym));
-  GElf_Sym symbol{};
-  for (int i = 0; gelf_getsym(&data, i, &symbol) != nullptr; ++i) {
-    const char* const name = allocating(elf_strptr, elf_.get(), row.sh_link, symbol.st_name);
-    if (symbol.st_shndx == SHN_UNDEF || name == nullptr) continue;
-    const auto type = static_cast<uint8_t>(GELF_ST_TYPE(symbol.st_info));
-    // On Arm, the lowest bit marks Thumb code.
-    const uint64_t mark = machine_ == EM_ARM && type != STT_OBJECT ? 1 : 0;
-    symbols.push_back({name, symbol.st_value & ~mark, symbol.st_size, type,
-                       static_cast<uint8_t>(GELF_ST_BIND(symbol.st_info)), symbol.st_shndx});
+  for (size_t i = 0; const std::optional<Symbol> symbol = symbol_at(data, table->link, i); ++i) {
+    if (symbol->section != SHN_UNDEF && !symbol->name.empty()) symbols.push_back(*symbol);
   }
   return symbols;
+}
+
+std::vector<Relocation> File::relocations(const Section& section) const {
+  if (section.link == 0) return {};
+  const Section& table = section_at(section.link);
+  Elf_Data& symbols = data_of(table);
+  Elf_Data& data = data_of(section);
+  std::vector<Relocation> rows;
+  GElf_Rela row{};
+  for (int i = 0; gelf_getrela(&data, i, &row) != nullptr; ++i) {
+    rows.push_back({row.r_offset, static_cast<uint32_t>(GELF_R_TYPE(row.r_info)),
+                    static_cast<uint64_t>(row.r_addend),
+                    symbol_at(symbols, table.link, GELF_R_SYM(row.r_info)).value_or(Symbol())});
+  }
+  return rows;
 }
 
 std::string hex_of(std::string_view build_id) {
   return boost::algorithm::hex_lower(std::string(build_id));
 }
 
-std::string debug_file_path(std::string_view folder, std::string_view build_id) {
-  const std::string hex = hex_of(build_id);
-  return fmt::format("{}/.build-id/{}/{}.debug", folder, hex.substr(0, 2),
-                     hex.substr(std::min<size_t>(2, hex.size())));
+std::optional<uint64_t> code_address(std::span<const Segment> segments, uint64_t file_offset) {
+  for (const Segment& segment : segments) {
+    if (segment.is_code && file_offset - segment.offset < segment.size)
+      return file_offset - segment.offset + segment.address;
+  }
+  return std::nullopt;
 }
 
 }  // namespace profmill::elf

@@ -60,6 +60,13 @@ class RecordingTotals : public Collector {
     if (missing_symbols_.size() > most_named)
       warnings.push_back(
           {Warning::Kind::more_missing_symbols, {missing_symbols_.size() - most_named}});
+    Warning without_symbol{Warning::Kind::unknown_samples};
+    for (const perf::Row& row : hotspots_.rows) {
+      if (hotspots_.text(row.place.method) == perf::unknown)
+        without_symbol.counts[0] += row.total.samples;
+      without_symbol.counts[1] += row.total.samples;
+    }
+    if (without_symbol.counts[0] > 0) warnings.push_back(without_symbol);
     if (std::ranges::any_of(totals_by(hotspots_, &perf::Place::event),
                             [](const perf::Row& row) { return row.total.saturated; })) {
       warnings.push_back({Warning::Kind::event_overflow});

@@ -2,13 +2,17 @@
 
 #include "job/foreign_formats.h"
 #include "job/output_task.h"
+#include "perf/step_readers.h"
 #include "util/fail.h"
 
 namespace profmill {
 namespace {
 
-ProfileKind kind_of_content(std::string_view start) {
+ProfileKind kind_of_content(std::string_view start, const AccumulatorSetup& setup) {
+  if (perf::has_steps(start, setup.binaries)) return ProfileKind::sample;
   refuse_foreign_format(start);
+  if (setup.takes_only_recordings)
+    fail("it is no recording, so it cannot be told which binary's output it belongs to");
   auto kind = static_cast<ProfileKind>(Kinds::size - 1);
   while (!with_kind(kind, [&](auto index) { return Kinds::At<index>::recognises(start); }))
     kind = static_cast<ProfileKind>(static_cast<size_t>(kind) - 1);
@@ -19,15 +23,15 @@ ProfileKind kind_of_content(std::string_view start) {
 
 AnyAccumulator::Loaded AnyAccumulator::load(io::InputStream& stream, const Origin& origin,
                                             Warnings& warnings) {
-  stream.limit_size(reading_.max_input_size);
-  if (stream.peek(1).empty() && !accepts_empty_) throw EmptyInput();
-  const ProfileKind kind = kind_of_content(stream.peek(io::InputStream::block_size));
+  stream.limit_size(setup_.reading.max_input_size);
+  if (stream.peek(1).empty() && !setup_.accept_empty) throw EmptyInput();
+  const ProfileKind kind = kind_of_content(stream.peek(io::InputStream::block_size), setup_);
   // Read first, so that a file which is of no kind gets the reader's error.
   Loaded input = with_kind(kind, [&](auto index) -> Loaded {
     return std::get<index>(of_kinds_).load(stream, origin, warnings);
   });
-  if (reading_.kind && reading_.kind != kind)
-    fail("it is {}, and not {}", describe(kind), describe(*reading_.kind));
+  if (setup_.reading.kind && setup_.reading.kind != kind)
+    fail("it is {}, and not {}", describe(kind), describe(*setup_.reading.kind));
   return input;
 }
 

@@ -15,8 +15,7 @@ class AnyAccumulator {
  public:
   using Loaded = Kinds::AnyLoaded;
 
-  explicit AnyAccumulator(const AccumulatorSetup& setup)
-      : reading_(setup.reading), accepts_empty_(setup.accept_empty), of_kinds_(setup) {}
+  explicit AnyAccumulator(const AccumulatorSetup& setup) : setup_(setup), of_kinds_(setup) {}
 
   Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
   bool admit(Loaded& input, const std::string& path);
@@ -33,8 +32,7 @@ class AnyAccumulator {
   static void select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted);
 
  private:
-  const Reading& reading_;
-  bool accepts_empty_;
+  AccumulatorSetup setup_;
   Kinds::Accumulators of_kinds_;
   ProfileKind kind_{};
   /// Of the first input that was admitted.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "job/batch_merges.h"
 #include "job/destination.h"
 #include "job/pipeline.h"
 #include "job/run.h"
@@ -169,7 +170,7 @@ class BatchRun {
   }
 
   void make_outputs() {
-    merge_each(context_, results_.tasks, [&](Sum sum, OutputTask& task) {
+    merge_outputs(context_, results_.tasks, [&](Sum sum, OutputTask& task) {
       FinishedOutput finished = run_pipeline(std::move(sum), context_, task);
       if (!state_ && !job_.is_shard()) return finished.commit(task.ledger);
       StoredResult result;
@@ -186,19 +187,19 @@ class BatchRun {
 
   /// In the dry run of a job file, the inputs of a group may not have been written yet.
   bool has_known_name(const OutputTask& task) const {
-    return !batch_.group_by || std::ranges::none_of(task.inputs, &PlannedInput::is_promised);
+    return !appends_suffix(job_) || std::ranges::none_of(task.inputs, &PlannedInput::is_promised);
   }
 
   /// A group's suffix follows from its valid inputs, so a dry run must read them to know it.
   void find_names() {
-    if (!batch_.group_by) return;
+    if (!appends_suffix(job_)) return;
     for (OutputTask& task : results_.tasks) {
       if (!has_known_name(task)) {
         task.ledger.output += ".*";
         task.is_finished = true;
       }
     }
-    merge_each(context_, results_.tasks, [&](const Sum& sum, OutputTask& task) {
+    merge_outputs(context_, results_.tasks, [&](const Sum& sum, OutputTask& task) {
       try {
         task.ledger.output = destination_of(sum, context_, task).path;
       } catch (const UsageError& error) {
@@ -246,7 +247,7 @@ class BatchRun {
     for (const OutputTask& task : results_.tasks) {
       StoredResult& result = stored_of(task);
       if (result.name.empty()) result = fingerprints_.outline(task);
-      const bool is_done = task.ledger.status == Ledger::Status::done;
+      const bool is_done = task.ledger.status == Ledger::Status::done && !task.ledger.is_unsampled;
       result.file = is_done && has_known_name(task) ? name_in_batch(job_, task.ledger.output) : "";
     }
     std::vector<StoredResult> staying =

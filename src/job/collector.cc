@@ -34,7 +34,7 @@ class InputStages : public Stages {
     const auto order = [&](const Input& input) {
       return context.reader.rereading_order(input.file());
     };
-    if (job_.batch && !job_.batch->group_by && !std::ranges::is_sorted(inputs_, {}, order))
+    if (job_.batch && !context.plan.has_groups && !std::ranges::is_sorted(inputs_, {}, order))
       std::ranges::stable_sort(inputs_, {}, order);
     for (const Input& input : inputs_) {
       if (input.must_open()) context_.reader.reserve(input.file());

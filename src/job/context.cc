@@ -1,6 +1,8 @@
 #include "job/context.h"
 
 #include "job/collector.h"
+#include "job/destination.h"
+#include "job/names_of_binary.h"
 #include "names/stand_ins.h"
 #include "util/fail.h"
 
@@ -37,6 +39,9 @@ JobContext::JobContext(const Plan& planned, io::InputReader& input_reader, Stage
   }
   if (redaction.is_active()) remap_stand_ins(remapping, redaction, job.merging.match_renamed);
   if (job.encoding.symbols_file) extra_symbols = io::read_list(*job.encoding.symbols_file);
+  if (job.passes.only_in)
+    only_in =
+        std::make_unique<BinaryNames>(names_of_binary(*job.passes.only_in, job.reading, warnings));
   if (job.dry_run) return;
   baseline_archive = BaselineArchive::of(job);
   if (plan.writes_archive()) output_archive = std::make_unique<OutputArchive>(plan);
@@ -48,6 +53,7 @@ AccumulatorSetup JobContext::setup_with(std::shared_ptr<NameTable> names) const 
           .lanes = lane_count(),
           .accept_empty = plan.request.accept_empty,
           .binaries = &binaries,
+          .takes_only_recordings = is_by_binary(job),
           .drops_opaque_data = redaction.is_active(),
           .most_traces = job.merging.most_traces.value_or(100),
           .longest_trace = job.merging.longest_trace.value_or(10'000)};

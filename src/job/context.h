@@ -9,6 +9,7 @@
 #include "job/output_archive.h"
 #include "job/plan/plan.h"
 #include "job/stage_clock.h"
+#include "names/binary_names.h"
 #include "names/name_filter.h"
 #include "names/redaction.h"
 #include "names/renamed.h"
@@ -38,11 +39,15 @@ struct JobContext {
   Redaction redaction;
   std::vector<Pattern> explained;
   elf::Binaries binaries;
+  /// Null without `--only-in`.
+  std::unique_ptr<BinaryNames> only_in;
   Remapping remapping;
   std::vector<io::ListLine> extra_symbols;
   /// Each is null unless the batch has one. A dry run has neither.
   std::unique_ptr<BaselineArchive> baseline_archive;
   std::unique_ptr<OutputArchive> output_archive;
+  /// What reading those files has found.
+  Warnings warnings;
 };
 
 }  // namespace profmill

@@ -99,6 +99,17 @@ bool writes_archive(const Batch& batch) {
   return io::archive_type_of(batch.folder) && !std::filesystem::is_directory(batch.folder, missing);
 }
 
+bool is_by_binary(const Job& job) {
+  const std::vector<std::string>& binaries = job.reading.profiled_binaries;
+  std::error_code missing;
+  return job.batch && !binaries.empty() &&
+         (binaries.size() > 1 || std::filesystem::is_directory(binaries.front(), missing));
+}
+
+bool appends_suffix(const Job& job) {
+  return job.batch && (job.batch->group_by || !job.reading.profiled_binaries.empty());
+}
+
 Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs) {
   const std::string path = planned_path(job, name);
   if (!job.batch) {
@@ -112,7 +123,7 @@ Destination destination_for(const Job& job, const std::string& name, const Input
   }
   const Format format =
       choose_format(job.encoding, std::nullopt, inputs.format.value_or(Format::extbinary));
-  if (!job.batch->group_by)
+  if (!appends_suffix(job))
     return {path, {format, job.encoding}, job.batch->codec.value_or(inputs.codec)};
   const Codec codec = job.batch->codec.value_or(Codec::none);
   return {fmt::format("{}{}{}", path, suffix_of(inputs.kind, format), io::suffix_of(codec)),

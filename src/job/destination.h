@@ -53,4 +53,11 @@ inline std::string imports_path(std::string path) {
   return path.append(imports_suffix);
 }
 
+/// Whether the job is a batch with an output for each profiled binary: it has several, or a folder.
+bool is_by_binary(const Job& job);
+
+/// Whether a batch's outputs get the suffix of their format, and do not just keep their inputs'
+/// names.
+bool appends_suffix(const Job& job);
+
 }  // namespace profmill

@@ -46,7 +46,13 @@ struct ForeignFormat {
 // clang-format off
 constexpr auto formats = std::to_array<ForeignFormat>({
     {perf::is_recording,
-     "it is a perf.data recording, not a compiler profile; use profmill hotspots"},
+     "it is a perf.data recording; to make a profile of it, use merge with --profiled-binary, and to "
+     "total it, use profmill hotspots"},
+    {[](Bytes start) { return first_line(start).substr(0, 64).find("PERF_RECORD_") != Bytes::npos &&
+                              first_line(start).find(' ') != Bytes::npos; },
+     "it is the text of perf script; to make a profile of it, use merge with --profiled-binary"},
+    {[](Bytes start) { return start.substr(0, 64).find("simpleperf:") != Bytes::npos && start[0] == '\n'; },
+     "simpleperf's branch lists are not supported; convert them with simpleperf inject --output autofdo"},
     {is_bolt_data,
      "BOLT's .fdata profiles are not supported; merge them with merge-fdata"},
     {[](Bytes start) { return is_yaml(start) && start.find("binary-name:") != Bytes::npos; },

@@ -43,6 +43,15 @@ std::optional<std::string> check_inputs(const Ledger& ledger, const Failures& fa
 }
 
 std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gates) {
+  if (const std::optional<RecordingFigures>& recorded = ledger.recordings;
+      recorded && gates.min_attributed &&
+      compare_share(recorded->attributed, recorded->in_binaries(), *gates.min_attributed) < 0) {
+    return fmt::format(
+        "{:.3f}% of the binary's samples are valid and have debug information, less than "
+        "--min-attributed {:g}%",
+        100 * fraction(recorded->attributed, recorded->in_binaries()),
+        100 * gates.min_attributed->fraction());
+  }
   if (ledger.functions.after < gates.min_functions) {
     return fmt::format("the result has {}, fewer than --min-functions {}",
                        count_of(ledger.functions.after, "function"), gates.min_functions);

@@ -60,6 +60,7 @@ Origin Origins::next(const PlannedInput& input) {
                 .weight = plan_.given(input).weight,
                 .labels_only = input.root >= plan_.request.first_labelling_input};
   origin.position_in_output = inputs_before_ + origin.position;
+  origin.source_name = input.source;
   if (input.source.empty()) return origin;
   const auto [number, is_new] = numbers_.try_emplace(input.source, sources_.size());
   if (is_new) sources_.push_back(input.source);

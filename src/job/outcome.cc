@@ -48,6 +48,8 @@ void judge_batch(const Job& job, const std::vector<Ledger>& outputs, Ledger& tot
   if (totals.status == Status::failed || job.is_shard()) return;
   if (std::optional<std::string> complaint = check_inputs(totals, job.failures))
     return totals.stop(Status::failed, *std::move(complaint));
+  if (outputs.empty())
+    return totals.stop(Status::failed, "the recordings have no sample in any of the binaries");
   // A bad file has no output whose gate could notice its loss.
   if (totals.status != Status::done || totals.count(InputRecord::Status::invalid) == 0) return;
   if (std::optional<std::string> refusal = check_retention(totals, job.gates))
@@ -86,6 +88,7 @@ void comment_on_patterns(const JobContext& context, Outcome& outcome) {
     std::ranges::move(more, std::back_inserter(ledger.warnings));
   };
   if (job.is_shard()) return;
+  warn(context.warnings);
   if (!job.dry_run && saw_all_names(outcome)) {
     // A filter's pattern may spell a redacted name.
     warn(context.filter.unmatched_warnings(ledger.matched_filters, !context.redaction.is_active()));
@@ -114,11 +117,12 @@ Outcome total(const Plan& plan, Results results, const JobContext* context) {
     outputs.reserve(results.tasks.size());
     for (OutputTask& task : results.tasks) {
       // A bad file that was to be an output by itself is just a bad input.
-      if (job.batch->group_by || task.ledger.inputs.front().status != InputRecord::Status::invalid)
+      if (!task.ledger.is_unsampled &&
+          (plan.has_groups || task.ledger.inputs.front().status != InputRecord::Status::invalid))
         outputs.push_back(std::move(task.ledger));
     }
     ledger = {.output = job.batch->folder, .inputs = std::move(inputs)};
-    if (!job.batch->group_by) excuse_empty_inputs(ledger, job.failures);
+    if (!plan.has_groups) excuse_empty_inputs(ledger, job.failures);
     add_up(outputs, ledger);
     if (!job.dry_run) judge_batch(job, outputs, ledger);
   } else {

@@ -43,8 +43,8 @@ class PassDriver {
 
   /// Those of the kind's table that the job asks for.
   void run_passes(bool after_budgets) {
-    const PassContext context{context_.job.passes, context_.filter, context_.redaction, to_.target,
-                              books_.ledger()};
+    const PassContext context{context_.job.passes, context_.filter, context_.redaction,
+                              to_.target,          books_.ledger(), context_.only_in.get()};
     for (const Pass<Profile>& pass : KindOf<Profile>::passes()) {
       if (pass.follows_budgets != after_budgets ||
           (pass.option != nullptr && !pass.option(context.options).second) ||

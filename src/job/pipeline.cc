@@ -11,9 +11,9 @@ namespace profmill {
 namespace {
 
 /// A batch may have thousands of outputs, and keeps these lists for all of them.
-size_t dropped_functions_to_list(const Job& job) {
-  if (!job.batch) return most_dropped_listed;
-  return job.batch->group_by ? 200 : 10;
+size_t dropped_functions_to_list(const Plan& plan) {
+  if (!plan.job().batch) return most_dropped_listed;
+  return plan.has_groups ? 200 : 10;
 }
 
 /// The first stage of redaction: see names/stand_ins.h. Functions stay apart, since for `--share`
@@ -34,16 +34,18 @@ StandIns conceal(Profile& profile, const JobContext& context,
 template <class Profile>
 class Pipeline {
  public:
-  Pipeline(Sum& sum, const Destination& to, const JobContext& context, Ledger& ledger)
+  Pipeline(Sum& sum, const Destination& to, const JobContext& context, OutputTask& task)
       : sum_(sum),
         profile_(std::get<Profile>(sum.profile)),
         to_(to),
         context_(context),
         job_(context.job),
-        ledger_(ledger) {}
+        binary_(task.output->binary),
+        ledger_(task.ledger) {}
 
   /// All that happens to one output, once its inputs are merged.
   FinishedOutput run() {
+    generate();
     share();
     rename_and_conceal();
     PassDriver<Profile>& driver = driver_.emplace(profile_, context_, to_, ledger_);
@@ -69,10 +71,16 @@ class Pipeline {
   void close_ledger() {
     if (!driver_) return;
     driver_->books().explain(context_.explained, stand_ins_);
-    driver_->books().close(dropped_functions_to_list(job_));
+    driver_->books().close(dropped_functions_to_list(context_.plan));
   }
 
  private:
+  void generate() {
+    if (job_.reading.profiled_binaries.empty()) return;
+    const StageClock::Timer timer(context_.clock, "generate");
+    generate_functions(profile_, {job_, context_.binaries, binary_, to_.target, ledger_});
+  }
+
   /// Joining the sources drops what conflicts. The shares are of the rest, which a trial finds.
   std::vector<Scale> scales_after_conflicts() {
     if (!may_conflict(profile_))
@@ -209,6 +217,7 @@ class Pipeline {
   const Destination& to_;
   const JobContext& context_;
   const Job& job_;
+  std::optional<uint32_t> binary_;
   Ledger& ledger_;
   /// The ledger needs the names even if a pass stops while it has taken the profile apart.
   std::shared_ptr<NameTable> names_ = profile_.names;
@@ -256,7 +265,7 @@ FinishedOutput run_pipeline(Sum sum, const JobContext& context, OutputTask& task
     ledger.output = to.path;
     return std::visit(
         [&]<class Profile>(Profile&) {
-          Pipeline<Profile> pipeline(sum, to, context, ledger);
+          Pipeline<Profile> pipeline(sum, to, context, task);
           FinishedOutput output = or_failure(ledger, [&] { return pipeline.run(); });
           pipeline.close_ledger();
           return output;

@@ -49,6 +49,7 @@ void check_ranges(const Job& job) {
   for (const auto& [share, option] : {std::pair(job.budgets.keep_samples, "--keep-samples"),
                                       {job.gates.min_retained, "--min-retained"},
                                       {job.gates.min_overlap, "--min-overlap"},
+                                      {job.gates.min_attributed, "--min-attributed"},
                                       {job.merging.screen, "--screen"},
                                       {job.failures.max_invalid_share, "--max-invalid"}}) {
     if (share && share->billionths > Percent::whole)
@@ -61,6 +62,7 @@ void check_ranges(const Job& job) {
   require_enum(job.failures.mode, FailureMode::skip, "--failure-mode");
   require_enum(reading.kind, ProfileKind{Kinds::size - 1}, "the kind of profile");
   require_enum<Layout>(passes.layout, Layout::flat, "--convert-sample-profile-layout");
+  require_enum(reading.address_base, AddressBase::zero, "--address-base");
   require_enum(encoding.format, Format::gcov, "the format");
   if (job.batch) require_enum(job.batch->codec, Codec::zstd, "--compress");
   require(!encoding.gcov_version || !name_of(*encoding.gcov_version).empty(),
@@ -74,8 +76,9 @@ void check_paths(const Job& job) {
   require(std::ranges::all_of(job.inputs, is_usable, &Input::path) &&
               std::ranges::all_of(job.passes.redact_lists, is_usable) &&
               std::ranges::all_of(job.reading.correlated_binaries, is_usable) &&
+              std::ranges::all_of(job.reading.profiled_binaries, is_usable) &&
               std::ranges::all_of(job.reading.debug_folders, is_usable) &&
-              std::ranges::all_of(std::array{job.output, job.gates.baseline,
+              std::ranges::all_of(std::array{job.output, job.gates.baseline, job.passes.only_in,
                                              job.reading.remapping_file, job.encoding.symbols_file},
                                   is_usable),
           "a path is empty, or has a NUL byte");
@@ -86,6 +89,8 @@ void check_paths(const Job& job) {
           "--in-place cannot change an archive; give --out-dir another name");
   require(!job.batch->in_place || !job.batch->group_by,
           "--in-place lets each output replace its one input, so it cannot go with --group-by");
+  require(!job.batch->in_place || job.reading.profiled_binaries.empty(),
+          "--in-place would replace recordings by profiles; give --out-dir another folder");
 }
 
 void check_input_options(const Job& job) {
@@ -96,6 +101,12 @@ void check_input_options(const Job& job) {
   require(
       std::ranges::none_of(job.reading.path_prefixes, &std::string::empty, &PathPrefix::old_prefix),
       "--path-prefix-map needs a prefix before the =");
+  const Reading& reading = job.reading;
+  require(
+      !reading.profiled_binaries.empty() || (reading.events.empty() && !reading.address_base &&
+                                             !reading.lists_symbols && !job.gates.min_attributed),
+      "--events, --address-base, --populate-profile-symbol-list and --min-attributed need "
+      "--profiled-binary");
   require(job.failures.skips_invalid() ||
               (!job.failures.max_invalid && !job.failures.max_invalid_share),
           "--max-invalid needs --failure-mode warn");
@@ -166,7 +177,8 @@ void check(const Job& job) {
           "give both --baseline and --min-overlap, or neither");
   require(job.gates.baseline || !job.gates.baseline_expires, "--baseline-expires needs --baseline");
   require(
-      !job.batch || job.batch->group_by || (!job.merging.half_life && !needs_survey(job)),
+      !job.batch || job.batch->group_by || is_by_binary(job) ||
+          (!job.merging.half_life && !needs_survey(job)),
       "--half-life, --normalize and --screen compare the inputs of one output, so a batch needs "
       "--group-by for them");
   if (const std::optional<Sharding>& sharding = job.sharding) {

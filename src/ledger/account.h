@@ -13,6 +13,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "ledger/scale.h"
@@ -33,6 +34,7 @@ struct Origin {
   std::optional<Scale> scale;
   /// In a shard, `position` counts only the shard's inputs. This counts all of the output's.
   uint32_t position_in_output = 0;
+  std::string source_name;
 };
 
 /// What went wrong while counts were added up.

@@ -84,4 +84,16 @@ Warnings Outcome::warning_totals() const {
   return add_up(all);
 }
 
+uint64_t RecordingFigures::in_binaries() const {
+  return saturate(Uint128{attributed} + invalid + without_debug_info);
+}
+
+double RecordingFigures::share(uint64_t ranges) const {
+  return share_of(ranges, Uint128{in_binaries()} + in_other_files);
+}
+
+double RecordingFigures::lost_share() const {
+  return share_of(lost_samples, Uint128{lost_samples} + samples);
+}
+
 }  // namespace profmill

@@ -124,6 +124,16 @@ std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs, const Led
   return sum;
 }
 
+void add_recordings(const RecordingFigures& figures, Ledger& totals) {
+  using Figures = RecordingFigures;
+  Figures& sum = totals.recordings ? *totals.recordings : totals.recordings.emplace();
+  sum.has_branches |= figures.has_branches;
+  for (uint64_t Figures::* count :
+       {&Figures::samples, &Figures::lost_samples, &Figures::attributed, &Figures::in_other_files,
+        &Figures::invalid, &Figures::without_debug_info})
+    sum.*count = saturating_add(sum.*count, figures.*count);
+}
+
 std::vector<SmallestBudget> largest_budgets(const std::vector<Ledger>& outputs) {
   const auto raise = [](std::optional<uint64_t>& largest, std::optional<uint64_t> budget) {
     largest = largest && budget ? std::max(largest, budget) : std::nullopt;
@@ -187,6 +197,7 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
       sum.names += output.redacted->names;
       for (const auto& [rule, names] : output.redacted->matches) sum.matches[rule] += names;
     }
+    if (output.recordings) add_recordings(*output.recordings, totals);
     totals.conflicts.records += output.conflicts.records;
     totals.conflicts.samples = saturating_add(totals.conflicts.samples, output.conflicts.samples);
     totals.saturated_functions += output.saturated_functions;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "text/table.h"
 #include "util/counts.h"
 #include "util/strings.h"
 
@@ -17,7 +18,7 @@ struct Wording {
   Warning::Kind kind;
   std::string_view name;
   /// {0} and {1} are the counts with their units, {2} is the subject, {3} and {4} the examples.
-  /// {5} is the second count without its unit.
+  /// {5} is the second count without its unit, and {6} the first as a share of the second.
   std::string_view text;
   std::array<std::string_view, 2> units;
 };
@@ -46,13 +47,30 @@ constexpr auto wordings = std::to_array<Wording>({
     {no_working_set, "no-working-set",
      "the file ends before its working set; all its functions are there"},
     {lost_records, "lost-records",
-     "the kernel lost {0} while this was recorded", {"record"}},
+     "the kernel lost {0} of {5} ({6}) while this was recorded", {"record", "expected record"}},
     {late_mappings, "late-mappings",
      "some mappings come too late to be put in time order, so some samples may count as unknown"},
     {missing_symbols, "missing-symbols",
      "{2}; its samples count as unknown (see --symfs)"},
     {more_missing_symbols, "more-missing-symbols",
      "no symbols for {0}", {"more file"}},
+    {unknown_samples, "unknown-samples",
+     "no symbol was found for {0} of {5} ({6}); those count as the method 'unknown'",
+     {"sample", "recorded sample"}},
+    {other_build, "other-build",
+     "the samples of another build are left out: {2}"},
+    {call_stacks_unused, "call-stacks-unused",
+     "its call stacks are not used, so the profile has no calling contexts"},
+    {missing_debug_info, "missing-debug-info",
+     "some samples are left out: {2}"},
+    {line_tables_only, "line-tables-only",
+     "{2} has only line tables, so the compiler will find few of its samples; build it with "
+     "-fdebug-info-for-profiling or -g"},
+    {folded_code, "folded-code",
+     "in {0} of {2}, several functions share the code, and one of them gets all samples; link "
+     "without identical code folding, or see --redact-icf", {"place"}},
+    {inlined_unseen, "inlined-unseen",
+     "{2} has no debug information, so a function that is inlined everywhere counts as missing"},
     {uniformity_lost, "uniformity-lost",
      "its GPU uniformity data is left out; the counters are kept"},
     {uncorrelated, "uncorrelated",
@@ -157,7 +175,7 @@ std::string Warning::text() const {
   std::string sentence =
       fmt::format(fmt::runtime(wording.text), count_of(counts[0], wording.units[0]),
                   count_of(counts[1], wording.units[1]), subject, example, other_example,
-                  with_commas(counts[1]));
+                  with_commas(counts[1]), percent(fraction(counts[0], counts[1])));
   if (file.empty()) return sentence;
   if (times == 1) return fmt::format("{}: {}", file, sentence);
   return fmt::format("{} and {} more: {}", file, with_commas(times - 1), sentence);

@@ -4,20 +4,12 @@
 #include <filesystem>
 #include <tuple>
 
-#include "elf/file.h"
+#include "elf/debug_files.h"
+#include "elf/program.h"
 #include "util/fail.h"
 
 namespace profmill::perf {
 namespace {
-
-void read_first_code(const elf::File& file, Binary& binary) {
-  for (const elf::Segment& segment : file.segments()) {
-    if (!segment.is_code || (binary.first_offset && segment.address >= binary.first_address))
-      continue;
-    binary.first_address = segment.address;
-    binary.first_offset = segment.offset;
-  }
-}
 
 /// Among aliases, perf shows a strong, global name with few underscores in front.
 std::tuple<bool, bool, size_t, size_t> merit_of(const elf::Symbol& symbol) {
@@ -25,45 +17,44 @@ std::tuple<bool, bool, size_t, size_t> merit_of(const elf::Symbol& symbol) {
           ~symbol.name.find_first_not_of('_'), symbol.name.size()};
 }
 
-/// Returns whether there is a table of this type.
-bool read_functions(const elf::File& file, uint32_t table_type, SymbolTable& symbols) {
-  std::optional<std::vector<elf::Symbol>> functions = file.symbols(table_type);
-  if (!functions) return false;
-  std::erase_if(*functions, [](const elf::Symbol& symbol) {
-    return (symbol.type != STT_FUNC && symbol.type != STT_GNU_IFUNC) || symbol.size == 0;
-  });
-  // Of equals, the table's first is to be added last.
-  std::ranges::reverse(*functions);
-  std::ranges::stable_sort(*functions, [](const elf::Symbol& a, const elf::Symbol& b) {
-    return a.address != b.address ? a.address < b.address : merit_of(a) < merit_of(b);
-  });
+Binary binary_of(const elf::Program& program) {
+  Binary binary{.segments = {program.segments().begin(), program.segments().end()}};
   size_t name_bytes = 0;
-  for (const elf::Symbol& function : *functions) name_bytes += function.name.size();
-  symbols.reserve(functions->size(), name_bytes);
-  for (const elf::Symbol& function : *functions)
-    symbols.add(function.address, function.size, function.name);
-  return true;
+  for (const elf::Symbol& function : program.functions()) name_bytes += function.name.size();
+  binary.symbols.reserve(program.functions().size(), name_bytes);
+  for (const elf::Symbol& stub : program.stubs())
+    binary.symbols.add(stub.address, stub.size, fmt::format("{}@plt", stub.name));
+  for (std::span rest = program.functions(); !rest.empty();) {
+    const auto others = std::ranges::find_if(
+        rest, [&](const elf::Symbol& symbol) { return symbol.address != rest.front().address; });
+    const elf::Symbol& best = *std::ranges::max_element(rest.begin(), others, {}, merit_of);
+    binary.symbols.add(best.address, best.size, best.name);
+    rest = {others, rest.end()};
+  }
+  binary.symbols.sort();
+  return binary;
 }
 
-/// Distributions keep a stripped file's symbols under its build id.
-bool read_debug_symbols(const std::string& root, const std::string& build_id,
-                        SymbolTable& symbols) try {
-  return read_functions(elf::File(elf::debug_file_path(root + "/usr/lib/debug", build_id)),
-                        SHT_SYMTAB, symbols);
-} catch (const Error&) {
-  return false;
-}
-
-/// Recordings pad ids with zeros, and cut them at 20 bytes.
 bool same_build(std::string_view recorded, std::string_view actual) {
-  const auto normal = [](std::string_view id) {
-    id = id.substr(0, 20);
-    return id.substr(0, id.find_last_not_of('\0') + 1);
-  };
-  return normal(recorded).empty() || normal(recorded) == normal(actual);
+  return comparable_id(recorded).empty() || comparable_id(recorded) == comparable_id(actual);
 }
+
+/// Empty if it is missing, or no plain file.
+Buffer contents_of(const std::string& path) try {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) ? io::read_file(path) : Buffer();
+} catch (const Error&) {
+  return {};
+}
+
+constexpr std::array kernel_marks = {"_text", "_stext"};
 
 }  // namespace
+
+std::string_view comparable_id(std::string_view build_id) {
+  build_id = build_id.substr(0, 20);
+  return build_id.substr(0, build_id.find_last_not_of('\0') + 1);
+}
 
 const ElfFiles::File& ElfFiles::file_at(const std::string& path) {
   std::unique_lock lock(mutex_);
@@ -71,14 +62,12 @@ const ElfFiles::File& ElfFiles::file_at(const std::string& path) {
   lock.unlock();
   std::call_once(file.read, [&] {
     try {
-      const elf::File reader(path);
-      SymbolTable& symbols = file.binary.symbols;
-      file.build_id = reader.build_id();
-      read_first_code(reader, file.binary);
-      if (!read_functions(reader, SHT_SYMTAB, symbols) &&
-          !read_debug_symbols(symfs_.value_or(""), file.build_id, symbols)) {
-        read_functions(reader, SHT_DYNSYM, symbols);
-      }
+      elf::File opened(path);
+      file.build_id = opened.build_id();
+      const std::array folders = {symfs_.value_or("") + std::string(elf::system_debug_folder)};
+      std::string debug_path =
+          opened.find_section(".symtab") != nullptr ? "" : elf::find_debug_file(opened, folders);
+      file.binary = binary_of(elf::Program(std::move(opened), std::move(debug_path)));
     } catch (const Error& error) {
       file.problem = error.what();
     }
@@ -93,11 +82,59 @@ ElfFiles::Found ElfFiles::find(const std::string& path, std::string_view build_i
   for (const std::string& place : places) {
     const File& file = file_at(place);
     if (file.problem.empty() && same_build(build_id, file.build_id)) return {&file.binary};
+    // What is wrong with a file that is there says more than that another is missing.
+    if (found.problem.empty() || !file.build_id.empty()) found.problem = file.problem;
     if (file.problem.empty())
       found.problem = fmt::format("{} has another build id than the one recorded", place);
-    if (found.problem.empty()) found.problem = file.problem;
   }
   return found;
+}
+
+std::optional<ElfFiles::Kernel> ElfFiles::read_kernel(const std::string& build_id) const try {
+  Kernel kernel;
+  if (const std::string path = symfs_.value_or("") + "/vmlinux"; symfs_ && io::exists(path)) {
+    elf::File file(path);
+    if (!same_build(build_id, file.build_id())) return std::nullopt;
+    const elf::Program program(std::move(file), "");
+    kernel.binary = binary_of(program);
+    for (const char* name : kernel_marks) {
+      if (const std::optional<uint64_t> mark = program.kernel_mark(name))
+        kernel.marks[name] = *mark;
+    }
+    return kernel;
+  }
+  if (comparable_id(build_id).empty() ||
+      contents_of("/sys/kernel/notes").view().find(comparable_id(build_id)) == std::string::npos)
+    return std::nullopt;
+  SymbolTable& symbols = kernel.binary.symbols;
+  add_kallsyms(contents_of("/proc/kallsyms").view(), symbols);
+  symbols.sort();
+  for (const SymbolTable::Symbol& symbol : symbols.all()) {
+    if (std::ranges::count(kernel_marks, symbols.name_of(symbol)) > 0)
+      kernel.marks.emplace(symbols.name_of(symbol), symbol.address);
+  }
+  return kernel;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+const ElfFiles::Kernel* ElfFiles::find_kernel(const std::string& build_id) {
+  const std::scoped_lock lock(mutex_);
+  if (!kernels_.contains(build_id)) kernels_[build_id] = read_kernel(build_id);
+  const std::optional<Kernel>& kernel = kernels_[build_id];
+  return kernel ? &*kernel : nullptr;
+}
+
+const Binary* ElfFiles::find_symbol_map(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = symbol_maps_.try_emplace(path);
+  std::optional<Binary>& map = known->second;
+  if (const Buffer text = is_new ? contents_of(symfs_.value_or("") + path) : Buffer();
+      text.size() > 0) {
+    add_symbol_map(text.view(), map.emplace().symbols);
+    map->symbols.sort();
+  }
+  return map ? &*map : nullptr;
 }
 
 }  // namespace profmill::perf

@@ -10,6 +10,10 @@
 
 namespace profmill::perf {
 
+/// Recordings pad build ids with zeros, and cut them at 20 bytes. This gives the form in which they
+/// can be compared, which is empty for "none".
+std::string_view comparable_id(std::string_view build_id);
+
 /// The ELF files behind recordings. Each is read once, however many recordings use it. Thread-safe.
 class ElfFiles {
  public:
@@ -27,6 +31,19 @@ class ElfFiles {
   /// An empty `build_id` is not checked.
   Found find(const std::string& path, std::string_view build_id);
 
+  /// The symbols of a kernel, and where `_text` and `_stext` lie among them.
+  struct Kernel {
+    Binary binary;
+    std::map<std::string, uint64_t, std::less<>> marks;
+  };
+
+  /// From `vmlinux` in the `symfs` folder, or else from the running kernel. Null if neither is that
+  /// build, or if the system hides its addresses.
+  const Kernel* find_kernel(const std::string& build_id);
+
+  /// The symbols in `/tmp/perf-PID.map`; null if there is no such file.
+  const Binary* find_symbol_map(const std::string& path);
+
  private:
   struct File {
     std::once_flag read;
@@ -36,10 +53,13 @@ class ElfFiles {
   };
 
   const File& file_at(const std::string& path);
+  std::optional<Kernel> read_kernel(const std::string& build_id) const;
 
   std::optional<std::string> symfs_;
   std::mutex mutex_;
   std::map<std::string, File> files_;
+  std::map<std::string, std::optional<Kernel>> kernels_;
+  std::map<std::string, std::optional<Binary>> symbol_maps_;
 };
 
 }  // namespace profmill::perf

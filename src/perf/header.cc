@@ -27,6 +27,12 @@ void Header::add_event(ByteCursor attr, ByteCursor ids) {
   for (uint64_t* value :
        {&event.config, &event.period, &event.sample_type, &event.read_format, &event.flags})
     *value = attr.u64(field);
+  // The oldest recordings end before this field.
+  constexpr size_t fields_between = 24;
+  if (attr.remaining() >= fields_between + 8) {
+    attr.bytes(fields_between, field);
+    event.branch_filter = attr.u64(field);
+  }
   while (!ids.at_end())
     events_by_id[ids.u64("an event's id")] = static_cast<uint32_t>(events.size() - 1);
 }
@@ -34,6 +40,18 @@ void Header::add_event(ByteCursor attr, ByteCursor ids) {
 uint32_t Header::event_of(uint64_t id) const {
   const auto found = events_by_id.find(id);
   return found == events_by_id.end() ? 0 : found->second;
+}
+
+std::string Header::build_id_of(const Mapping& mapping) const {
+  if (!mapping.build_id.empty()) return mapping.build_id;
+  if (!mapping.is_kernel_itself()) {
+    const auto listed = build_ids.find(mapping.path);
+    return listed == build_ids.end() ? "" : listed->second;
+  }
+  for (const auto& [path, id] : build_ids) {
+    if (path.starts_with(kernel_name) || path.ends_with("vmlinux")) return id;
+  }
+  return "";
 }
 
 Container::Container(io::InputStream& stream, Header& header) : stream_(stream), header_(header) {
@@ -64,7 +82,8 @@ Container::Container(io::InputStream& stream, Header& header) : stream_(stream),
   header.is_linux = features_[feature::event_descriptions];
   if (features_[feature::directory])
     in.reject(
-        "recordings made with --threads are not supported; join them with 'perf inject' first");
+        "it is a part of a folder from 'perf record --threads'; make one file of the folder with "
+        "'perf inject -i FOLDER -o - >FILE'");
   if (data_size_ == 0 && header.is_linux)
     in.reject("the recording has no data: perf did not finish it");
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/input_stream.h"
+#include "perf/processes.h"
 #include "perf/symbol_table.h"
 #include "util/byte_cursor.h"
 
@@ -26,10 +27,17 @@ struct Event {
   uint64_t sample_type = 0;
   uint64_t read_format = 0;
   uint64_t flags = 0;
+  uint64_t branch_filter = 0;
 
   bool is_inherited() const { return (flags >> 1 & 1) != 0; }
   bool excludes_user() const { return (flags >> 4 & 1) != 0; }
   bool excludes_kernel() const { return (flags >> 5 & 1) != 0; }
+  bool has_call_stacks() const { return (sample_type & 0x20) != 0; }
+  /// Not if the stacks hold only some branches, such as calls: the ranges between those are wrong.
+  bool has_branch_stacks() const {
+    constexpr uint64_t any_branch = 1 << 3;
+    return (sample_type & 0x800) != 0 && (branch_filter == 0 || (branch_filter & any_branch) != 0);
+  }
   bool has_trailers() const { return (flags >> 18 & 1) != 0; }
 };
 
@@ -52,6 +60,8 @@ struct Header {
   /// An id that is not listed belongs to the first event.
   uint32_t event_of(uint64_t id) const;
   std::string event_name(size_t event) const;
+  /// Empty if the recording does not say.
+  std::string build_id_of(const Mapping& mapping) const;
 };
 
 /// Reads a file's three parts in order, so that it can come from a pipe or a decoder.

@@ -18,6 +18,7 @@ Processes::Space& Processes::space_of(Thread thread) {
 }
 
 void Processes::insert(Space& space, uint64_t start, Range range) {
+  ++changes_;
   auto next = space.upper_bound(start);
   if (next != space.begin() && std::prev(next)->second.end > start) --next;
   while (next != space.end() && next->first < range.end) {
@@ -47,6 +48,20 @@ void Processes::fork(Thread child, Thread parent) {
   const Space inherited = space_of(parent);
   Space& space = space_of(child);
   for (const auto& [start, range] : inherited) insert(space, start, range);
+}
+
+Processes::Stretch Processes::stretch_at(Thread thread, uint64_t address) {
+  Stretch gap{0, max_count};
+  for (const Space* space : {&space_of(thread), &kernel_}) {
+    const auto after = space->upper_bound(address);
+    if (after != space->end()) gap.end = std::min(gap.end, after->first);
+    if (after == space->begin()) continue;
+    const auto& [start, range] = *std::prev(after);
+    if (address < range.end)
+      return {std::max(gap.start, start), std::min(gap.end, range.end), range.mapping};
+    gap.start = std::max(gap.start, range.end);
+  }
+  return gap;
 }
 
 const Mapping* Processes::find(Thread thread, bool in_kernel, uint64_t address) {

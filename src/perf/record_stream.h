@@ -17,6 +17,7 @@ enum class RecordType : uint32_t {
   fork = 7,
   sample = 9,
   mmap2 = 10,
+  lost_samples = 13,
   first_of_the_tool = 64,  ///< Those from here on are not the kernel's.
   attr = 64,
   tracing_data = 66,

@@ -10,8 +10,6 @@
 namespace profmill::perf {
 namespace {
 
-constexpr std::string_view kernel_name = "[kernel.kallsyms]";
-
 std::string_view shown_name(std::string_view path) {
   if (path.find("_jit_app_cache:") != std::string_view::npos) return "[JIT app cache]";
   if (path.find("_jit_zygote_cache:") != std::string_view::npos) return "[JIT zygote cache]";
@@ -21,7 +19,9 @@ std::string_view shown_name(std::string_view path) {
 /// Android's dynamic linker gives its own symbols a prefix.
 std::string method_name(std::string_view symbol) {
   const bool in_linker = consume(symbol, "__dl_");
-  return (in_linker ? "[linker]" : "") + demangle(symbol);
+  const std::string_view stub = symbol.ends_with("@plt") ? "@plt" : "";
+  symbol.remove_suffix(stub.size());
+  return fmt::format("{}{}{}", in_linker ? "[linker]" : "", demangle(symbol), stub);
 }
 
 /// The address that the file's symbols use.
@@ -29,6 +29,10 @@ uint64_t file_address(uint64_t address, const Mapping& mapping, const Binary* bi
   if (mapping.is_jit) return address;
   const uint64_t within = address - mapping.start;
   if (binary == nullptr) return within;
+  if (!binary->segments.empty()) {
+    const uint64_t offset = within + mapping.file_offset;
+    return elf::code_address(binary->segments, offset).value_or(offset);
+  }
   switch (binary->type) {
     case Binary::Type::dex:
       return within + mapping.file_offset;
@@ -71,6 +75,8 @@ class Symbolizer {
     const Mapping& mapping = *hit.mapping;
     const bool is_kernel_itself =
         mapping.in_kernel && (mapping.path.starts_with(kernel_name) || mapping.path == "[bpf]");
+    if (const std::optional<Place> place = header_.is_linux ? on_this_machine(hit) : std::nullopt)
+      return *place;
     if (!is_kernel_itself) {
       const Dso& dso = dso_of(mapping);
       const Place place = find(dso, file_address(hit.address, mapping, dso.binary));
@@ -95,6 +101,24 @@ class Symbolizer {
     std::map<uint64_t, uint64_t> pages;
   };
   static constexpr uint64_t page_size = 4096;
+
+  /// Linux perf stores no symbols for the kernel, nor for code that was made while it recorded.
+  std::optional<Place> on_this_machine(const Hit& hit) {
+    const Mapping& mapping = *hit.mapping;
+    if (mapping.is_anonymous()) {
+      const std::string path = fmt::format("/tmp/perf-{}.map", hit.pid);
+      const Binary* const map = elf_files_.find_symbol_map(path);
+      return map == nullptr ? std::nullopt
+                            : std::optional(find({names_.intern(path), map}, hit.address));
+    }
+    std::string_view mark = mapping.path;
+    if (!mapping.in_kernel || !consume(mark, kernel_name)) return std::nullopt;
+    const ElfFiles::Kernel* const kernel = elf_files_.find_kernel(header_.build_id_of(mapping));
+    if (kernel == nullptr || !kernel->marks.contains(mark) || mapping.file_offset == 0)
+      return std::nullopt;
+    return find({names_.intern(kernel_name), &kernel->binary},
+                hit.address - mapping.file_offset + kernel->marks.find(mark)->second);
+  }
 
   void add_symbol_map(uint32_t pid, const std::string& path, const Binary& binary) {
     SymbolMap& map = symbol_maps_[pid] = {{names_.intern(path), &binary}};
@@ -139,11 +163,7 @@ class Symbolizer {
         (!header_.is_linux && !elf_files_.has_symfs()))
       return stored;
 
-    const auto listed = header_.build_ids.find(mapping.path);
-    const ElfFiles::Found found =
-        elf_files_.find(mapping.path, mapping.build_id.empty() && listed != header_.build_ids.end()
-                                          ? listed->second
-                                          : mapping.build_id);
+    const ElfFiles::Found found = elf_files_.find(mapping.path, header_.build_id_of(mapping));
     if (found.binary != nullptr) return found.binary;
     missing_.insert(found.problem);
     return stored;
@@ -174,16 +194,9 @@ class Symbolizer {
 
 Recording read_recording(io::InputStream& stream, uint64_t max_size, NameTable& names,
                          ElfFiles& elf_files, Warnings& warnings) {
-  stream.limit_size(max_size);
   Header header;
-  Container container(stream, header);
   Replay replay(header);
-  for_each_record(stream, {container.data_offset(), container.data_size(), max_size},
-                  [&](const Record& record) { replay.take(record); });
-  if (header.events.empty())
-    fail("offset {}: the recording describes no event: it is cut short", container.data_offset());
-  replay.finish(warnings);
-  container.read_features();
+  replay.read(stream, max_size, warnings);
 
   std::vector<NameId> events(header.events.size());
   for (size_t i = 0; i < events.size(); ++i) events[i] = names.intern(header.event_name(i));

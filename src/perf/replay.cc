@@ -25,6 +25,7 @@ constexpr uint64_t id = 0x40;
 constexpr uint64_t cpu = 0x80;
 constexpr uint64_t period = 0x100;
 constexpr uint64_t stream_id = 0x200;
+constexpr uint64_t raw_data = 0x400;
 constexpr uint64_t identifier = 0x10000;
 }  // namespace has
 
@@ -36,8 +37,9 @@ constexpr uint64_t group = 0x8;
 constexpr uint64_t lost = 0x10;
 }  // namespace reads
 
-/// How many records may wait in a file that marks no rounds.
+/// How many records, and how many branches in those, may wait in a file that marks no rounds.
 constexpr size_t most_waiting = size_t{1} << 19;
+constexpr size_t most_waiting_branches = size_t{1} << 20;
 
 size_t size_of_fields(uint64_t fields, uint64_t wanted) {
   return 8 * static_cast<size_t>(std::popcount(fields & wanted));
@@ -46,6 +48,29 @@ size_t size_of_fields(uint64_t fields, uint64_t wanted) {
 Thread read_thread(ByteCursor& in) {
   const uint32_t pid = in.u32("a process id");
   return {pid, in.u32("a thread id")};
+}
+
+void skip_counters(ByteCursor& in, const Event& event) {
+  constexpr const char* field = "a sample's counters";
+  const size_t member = 8 + size_of_fields(event.read_format, reads::id | reads::lost);
+  const size_t members =
+      (event.read_format & reads::group) != 0 ? in.plausible(in.u64(field), member, field) : 1;
+  in.bytes(size_of_fields(event.read_format, reads::times) + members * member, field);
+}
+
+/// `in` is just after the sample's period.
+std::vector<Branch> read_stack(ByteCursor in, const Event& event) {
+  constexpr const char* field = "a branch stack";
+  constexpr uint64_t has_hardware_index = 1 << 17;
+  if ((event.sample_type & has::counters) != 0) skip_counters(in, event);
+  if (event.has_call_stacks())
+    in.bytes(8 * in.plausible(in.u64(field), 8, "a call stack's depth"), field);
+  if ((event.sample_type & has::raw_data) != 0) in.bytes(in.u32(field), field);
+  const uint64_t depth = in.u64(field);
+  in.bytes(size_of_fields(event.branch_filter, has_hardware_index), field);
+  std::vector<Branch> stack(in.plausible(depth, sizeof(Branch), "a branch stack's depth"));
+  in.rest().copy(reinterpret_cast<char*>(stack.data()), stack.size() * sizeof(Branch));
+  return stack;
 }
 
 }  // namespace
@@ -61,6 +86,7 @@ void Total::add(const Total& other) {
   saturated |= other.saturated;
   count = saturating_add(count, other.count, saturated);
   first = std::min(first, other.first);
+  samples += other.samples;
 }
 
 void Replay::take(const Record& record) {
@@ -68,16 +94,25 @@ void Replay::take(const Record& record) {
   if (record.type >= first_of_the_tool) return take_own_record(record);
   if (header_.events.empty()) record.whole.reject("a record comes before any event is described");
   if (record.type == sample) return take_sample(record);
-  if (record.type == lost) {
-    ByteCursor in = record.body;
-    in.u64("a loss record");
-    lost_ = saturating_add(lost_, in.u64("a loss record"));
+  if (record.type == lost || record.type == RecordType::lost_samples) {
+    take_loss(record);
   } else if (!header_.is_linux) {
     change_process(record);
   } else if (record.type == mmap || record.type == mmap2 || record.type == fork) {
     const uint64_t time = time_of(record);
     out_of_order_ |= time != 0 && time < released_until_ && !has_rounds_;
     schedule({time, std::string(record.whole.rest())});
+  }
+}
+
+void Replay::take_loss(Record record) {
+  constexpr uint16_t was_filtered_out = 1 << 15;
+  ByteCursor& in = record.body;
+  if (record.type == RecordType::lost) {
+    in.u64("a loss record");
+    lost_records_ = saturating_add(lost_records_, in.u64("a loss record"));
+  } else if ((record.misc & was_filtered_out) == 0) {
+    lost_samples_ = saturating_add(lost_samples_, in.u64("a loss record"));
   }
 }
 
@@ -100,6 +135,9 @@ void Replay::take_own_record(Record record) {
       // Nothing older than what the round before held can still come.
       has_rounds_ = true;
       return release(std::exchange(end_of_last_round_, latest_time_));
+    case RecordType::auxtrace:
+      has_trace_ = true;
+      return;
     case RecordType::kernel_symbols:
       header_.kallsyms = in.bytes(in.u32("the kernel's symbols"), "the kernel's symbols");
       return;
@@ -140,10 +178,15 @@ void Replay::take_sample(const Record& record) {
   in.bytes(size_of_fields(fields, has::address | has::id | has::stream_id | has::cpu), "a sample");
   sample.period = (fields & has::period) != 0 ? in.u64("a sample") : event.period;
 
+  ++samples_;
+  sample.has_stack = counts_steps_ && event.has_branch_stacks();
+  if (sample.has_stack) sample.stack = read_stack(in, event);
+
   if (!header_.is_linux) return count(sample);
-  if ((fields & has::counters) != 0 && (event.read_format & reads::id) != 0)
+  if (!counts_steps_ && (fields & has::counters) != 0 && (event.read_format & reads::id) != 0)
     return take_group(in, event, sample, time);
-  schedule({time, sample});
+  waiting_branches_ += sample.stack.size();
+  schedule({time, std::move(sample)});
 }
 
 /// With `{a,b}:S` only the leader has samples, and each member is charged its counter's growth.
@@ -187,9 +230,10 @@ void Replay::schedule(Waiting waiting) {
   latest_time_ = std::max(latest_time_, waiting.time);
   waiting_.push_back(std::move(waiting));
   if (latest_time_ == 0) return release(0);
-  if (has_rounds_ || waiting_.size() < most_waiting) return;
+  if (has_rounds_ || (waiting_.size() < most_waiting && waiting_branches_ < most_waiting_branches))
+    return;
   std::ranges::stable_sort(waiting_, {}, &Waiting::time);
-  release(waiting_[most_waiting / 2].time);
+  release(waiting_[waiting_.size() / 2].time);
 }
 
 void Replay::release(uint64_t until) {
@@ -199,6 +243,7 @@ void Replay::release(uint64_t until) {
   for (const Waiting& waiting : std::span(waiting_.begin(), end)) {
     if (const auto* const sample = std::get_if<Sample>(&waiting.item)) {
       count(*sample);
+      waiting_branches_ -= sample->stack.size();
     } else {
       change_process(parse_record(
           ByteCursor(std::get<std::string>(waiting.item), "a mapping or fork record")));
@@ -209,10 +254,14 @@ void Replay::release(uint64_t until) {
 }
 
 void Replay::count(const Sample& sample) {
+  if (sample.has_stack)
+    return step_counter_.add_stack(sample.stack, sample.thread, 1, steps_[sample.event]);
   Hit hit{processes_.find(sample.thread, sample.in_kernel, sample.address), sample.address,
           sample.event};
   if (hit.mapping == nullptr) {
     hit.pid = sample.in_kernel ? 0 : sample.thread.pid;
+  } else if (header_.is_linux && hit.mapping->is_anonymous()) {
+    hit.pid = sample.thread.pid;
   } else if (header_.is_linux && !hit.mapping->in_kernel) {
     // Each process has its files at other addresses, and their hits are to add up.
     hit.address -= hit.mapping->start;
@@ -223,7 +272,8 @@ void Replay::count(const Sample& sample) {
                                  .build_id = hit.mapping->build_id});
     hit.mapping = rebased;
   }
-  Total& total = hits_.try_emplace(hit, Total{.first = samples_++}).first->second;
+  Total& total = hits_.try_emplace(hit, Total{.first = hits_.size()}).first->second;
+  ++total.samples;
   total.count = saturating_add(total.count, sample.period, total.saturated);
 }
 
@@ -258,9 +308,17 @@ void Replay::map(Record record) {
   processes_.map(thread, mapping, size);
 }
 
-void Replay::finish(Warnings& warnings) {
+void Replay::read(io::InputStream& stream, uint64_t max_size, Warnings& warnings) {
+  stream.limit_size(max_size);
+  Container container(stream, header_);
+  for_each_record(stream, {container.data_offset(), container.data_size(), max_size},
+                  [&](const Record& record) { take(record); });
+  if (header_.events.empty())
+    fail("offset {}: the recording describes no event: it is cut short", container.data_offset());
   release(max_count);
-  if (lost_ > 0) warnings.push_back({Warning::Kind::lost_records, {lost_}});
+  container.read_features();
+  if (const uint64_t lost = lost_samples())
+    warnings.push_back({Warning::Kind::lost_records, {lost, saturating_add(lost, samples_)}});
   if (out_of_order_) warnings.push_back({Warning::Kind::late_mappings});
 }
 

@@ -12,12 +12,13 @@
 #include "perf/header.h"
 #include "perf/processes.h"
 #include "perf/record_stream.h"
+#include "perf/step_counter.h"
 #include "profmill/warning.h"
 
 namespace profmill::perf {
 
 struct Hit {
-  /// Null if nothing was mapped there, and only then is `pid` set.
+  /// Null if nothing was mapped there. `pid` is set only then, or if no file was.
   const Mapping* mapping = nullptr;
   uint64_t address = 0;
   uint32_t event = 0;
@@ -35,18 +36,30 @@ struct Total {
   /// The number of its first sample.
   uint64_t first = 0;
   bool saturated = false;
+  /// `count` adds up their periods.
+  uint64_t samples = 0;
 
   void add(const Total& other);
 };
 
 class Replay {
  public:
-  explicit Replay(Header& header) : header_(header) {}
+  /// With `counts_steps`, a sample that has a branch stack adds to `steps` in place of `hits`.
+  explicit Replay(Header& header, bool counts_steps = false)
+      : header_(header), counts_steps_(counts_steps) {}
 
-  void take(const Record& record);
+  /// Reads a whole recording, and fills in the header. Throws Error, with the offset and cause but
+  /// without the path, if any part of it is bad.
+  void read(io::InputStream& stream, uint64_t max_size, Warnings& warnings);
 
-  /// Call after the last record.
-  void finish(Warnings& warnings);
+  uint64_t samples() const { return samples_; }
+  uint64_t lost_samples() const { return std::max(lost_records_, lost_samples_); }
+  /// It has a hardware trace, such as Intel PT or Arm's ETM and SPE write.
+  bool has_trace() const { return has_trace_; }
+
+  /// By event.
+  std::map<uint32_t, StepCounts>& steps() { return steps_; }
+  StepCounter& step_counter() { return step_counter_; }
 
   const std::unordered_map<Hit, Total, Hit::Hash>& hits() const { return hits_; }
   const Processes& processes() const { return processes_; }
@@ -58,6 +71,8 @@ class Replay {
     Thread thread;
     uint32_t event = 0;
     bool in_kernel = false;
+    bool has_stack = false;
+    std::vector<Branch> stack;
   };
 
   /// A sample, or the bytes of a record that changes a process.
@@ -66,6 +81,8 @@ class Replay {
     std::variant<Sample, std::string> item;
   };
 
+  void take(const Record& record);
+  void take_loss(Record record);
   void take_own_record(Record record);
   void take_sample(const Record& record);
   void take_group(ByteCursor in, const Event& leader, Sample sample, uint64_t time);
@@ -78,16 +95,23 @@ class Replay {
   void map(Record record);
 
   Header& header_;
+  bool counts_steps_;
   Processes processes_;
+  StepCounter step_counter_{processes_};
+  std::map<uint32_t, StepCounts> steps_;
   std::unordered_map<Hit, Total, Hit::Hash> hits_;
   uint64_t samples_ = 0;
-  uint64_t lost_ = 0;
+  /// Newer releases of perf state the same loss in both ways.
+  uint64_t lost_records_ = 0;
+  uint64_t lost_samples_ = 0;
+  bool has_trace_ = false;
   std::unordered_map<const Mapping*, const Mapping*> rebased_;
   /// The last value of each counter of a group, by id and, if each thread has its own, tid.
   std::map<std::pair<uint64_t, uint32_t>, uint64_t> counters_;
 
   // Linux perf writes each CPU's buffer in turn, so its records wait here to be put in time order.
   std::vector<Waiting> waiting_;
+  size_t waiting_branches_ = 0;
   uint64_t latest_time_ = 0;
   uint64_t end_of_last_round_ = 0;
   uint64_t released_until_ = 0;

@@ -23,6 +23,19 @@ const SymbolTable::Symbol* SymbolTable::find(uint64_t address) const {
   return address - symbol.address < symbol.size ? &symbol : nullptr;
 }
 
+void add_symbol_map(std::string_view text, SymbolTable& symbols) {
+  while (!text.empty()) {
+    std::string_view line = trim(take_until(text, "\n"));
+    const auto take_number = [&] {
+      consume(line, "0x");
+      return parse_number(take_until(line, " "), 16);
+    };
+    const std::optional<uint64_t> address = take_number();
+    const std::optional<uint64_t> size = take_number();
+    if (address && size) symbols.add(*address, *size, line);
+  }
+}
+
 void add_kallsyms(std::string_view text, SymbolTable& symbols) {
   while (!text.empty()) {
     std::string_view line = take_until(text, "\n");

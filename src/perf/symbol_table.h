@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "elf/file.h"
+
 namespace profmill::perf {
 
 class SymbolTable {
@@ -48,6 +50,9 @@ class SymbolTable {
 /// Adds the functions of a /proc/kallsyms listing. Each ends where the next starts.
 void add_kallsyms(std::string_view text, SymbolTable& symbols);
 
+/// Adds the functions of a `perf-PID.map` file, which a just-in-time compiler has written.
+void add_symbol_map(std::string_view text, SymbolTable& symbols);
+
 /// A file that holds code.
 struct Binary {
   enum class Type : uint32_t { kernel, module, elf, dex, symbol_map, other };
@@ -57,6 +62,8 @@ struct Binary {
   uint64_t first_address = 0;
   std::optional<uint64_t> first_offset;
   SymbolTable symbols;
+  /// If the file itself has been read.
+  std::vector<elf::Segment> segments;
 };
 
 }  // namespace profmill::perf

@@ -31,6 +31,8 @@ struct AccumulatorSetup {
   bool watches_order = false;
   /// Null if there are none.
   const elf::Binaries* binaries = nullptr;
+  /// Any other input is a bad one.
+  bool takes_only_recordings = false;
   /// Leaves out, with a warning, a correlated profile whose binary is not given.
   bool skips_uncorrelated = false;
   /// Leaves out, with a warning, data that cannot be searched for names.

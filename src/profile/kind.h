@@ -34,6 +34,10 @@ bool has_hashed_input(const Profile& /*profile*/) {
   return false;
 }
 
+/// Makes functions of what recordings have given.
+template <class Profile>
+void generate_functions(Profile& /*profile*/, const GenerationContext& /*context*/) {}
+
 /// Whether a profile without functions would still be of use.
 template <class Profile>
 bool has_data_beside_functions(const Profile& /*profile*/) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "elf/binaries.h"
+#include "names/binary_names.h"
 #include "names/name_filter.h"
 #include "names/redaction.h"
 #include "names/stand_ins.h"
@@ -23,6 +25,16 @@ struct Target {
   bool like_scripts = false;
 };
 
+/// For turning recordings into functions.
+struct GenerationContext {
+  const Job& job;
+  const elf::Binaries& binaries;
+  /// Set if the output is for just this one of the profiled binaries.
+  std::optional<uint32_t> binary;
+  const Target& target;
+  Ledger& ledger;
+};
+
 struct PassContext {
   const Passes& options;
   const NameFilter& filter;
@@ -30,6 +42,8 @@ struct PassContext {
   const Target& target;
   /// For warnings, and for what the patterns have matched.
   Ledger& ledger;
+  /// For `--only-in`.
+  const BinaryNames* only_in = nullptr;
 };
 
 /// An option, and whether a job has it.
@@ -82,6 +96,14 @@ struct NamePasses {
             return !context.filter.empty() ||
                    (context.redaction.is_active() && !has_redact(context.options).second);
           }};
+  static constexpr Pass<Profile> only_in = {
+      "only-in",
+      [](Profile& profile, const PassContext& context) {
+        parallel_erase_if(profile.functions, [&](const auto& function) {
+          return !context.only_in->has(label_of(function, *profile.names).name, *profile.names);
+        });
+      },
+      [](const Passes& options) { return OptionUse("--only-in", options.only_in.has_value()); }};
 };
 
 }  // namespace profmill

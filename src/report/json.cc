@@ -77,6 +77,16 @@ Json json_of(const SmallestBudget& budget) {
           {"for_every_source", or_null(budget.for_every_source)}};
 }
 
+Json json_of(const RecordingFigures& figures) {
+  return {{"kind", figures.has_branches ? "branch stacks" : "plain samples"},
+          {"samples", figures.samples},
+          {"attributed", figures.share(figures.attributed)},
+          {"in_other_files", figures.share(figures.in_other_files)},
+          {"invalid", figures.share(figures.invalid)},
+          {"without_debug_info", figures.share(figures.without_debug_info)},
+          {"lost", figures.lost_share()}};
+}
+
 Json json_of(const RunRecord& run) {
   return {{"started", moment_text(Moment(std::chrono::seconds(run.started)))},
           {"seconds", std::round(run.seconds * 1000) / 1000},
@@ -141,6 +151,7 @@ Json report_of(const Ledger& ledger) {
       json["last_input"] = as_utf8(ledger.renamed->last_input);
   }
   if (ledger.redacted) json["redacted"] = {{"names", ledger.redacted->names}};
+  if (ledger.recordings) json["recordings"] = json_of(*ledger.recordings);
   if (ledger.budget) json["budget"] = *ledger.budget;
   if (ledger.status != Ledger::Status::failed)
     json["smallest_budgets"] = json_of(ledger.smallest_budgets);

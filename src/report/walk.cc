@@ -80,6 +80,29 @@ std::string unread_inputs(const Ledger& ledger) {
                      commonest->first);
 }
 
+Headline headline_of(const RecordingFigures& figures) {
+  const double attributed = figures.share(figures.attributed);
+  const double elsewhere = figures.share(figures.in_other_files);
+  const double invalid = figures.share(figures.invalid);
+  const double unplaced = figures.share(figures.without_debug_info);
+  std::string rest = fmt::format("{} in other files, {} invalid, {} without debug information",
+                                 percent(elsewhere), percent(invalid), percent(unplaced));
+  if (figures.lost_samples > 0)
+    rest += fmt::format("; the kernel lost {}", percent(figures.lost_share()));
+  return {"Recorded samples used",
+          percent(attributed),
+          rest,
+          {{"recordings.attributed", attributed},
+           {"recordings.in_other_files", elsewhere},
+           {"recordings.invalid", invalid},
+           {"recordings.without_debug_info", unplaced},
+           {"recordings.lost", figures.lost_share()}},
+          fmt::format(
+              "Used {} of the recorded {}: {}.", percent(attributed),
+              figures.has_branches ? "branch stacks" : "plain samples (they have no branch stacks)",
+              rest)};
+}
+
 std::vector<Headline> headlines_of(const Ledger& ledger) {
   using Status = InputRecord::Status;
   std::vector<Headline> lines = {{"Samples kept", percent(ledger.retained()),
@@ -88,6 +111,7 @@ std::vector<Headline> headlines_of(const Ledger& ledger) {
                                   "of " + with_commas(ledger.functions.before)}};
   add_fairness(ledger, lines);
   lines.push_back({"Inputs read", with_commas(ledger.count(Status::ok)), unread_inputs(ledger)});
+  if (ledger.recordings) lines.push_back(headline_of(*ledger.recordings));
   if (const std::optional<uint64_t> budget = ledger.budget)
     lines.push_back({function_budget(ledger) ? "Budget" : "",
                      with_commas(*budget),

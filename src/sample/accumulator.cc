@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "perf/step_readers.h"
 #include "sample/kind.h"
 #include "sample/model/rewrite.h"
 #include "util/counts.h"
@@ -34,10 +35,15 @@ void weigh(Function& function, const Origin& origin) {
 }  // namespace
 
 Accumulator::Accumulator(const AccumulatorSetup& setup)
-    : setup_(setup), result_{.names = setup.names}, lanes_(setup.has_one_input ? 0 : setup.lanes) {}
+    : setup_(setup),
+      result_{.names = setup.names},
+      lanes_(setup.has_one_input ? 0 : setup.lanes),
+      steps_(lanes_.size(), !setup.reading.events.empty()) {}
 
 Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& origin,
                                       Warnings& warnings) {
+  if (perf::has_steps(stream.peek(io::InputStream::block_size), setup_.binaries))
+    return load_recording(stream, origin, warnings);
   Profile profile = read_profile(stream, setup_, warnings);
   // Of checksums, attributes and modules, the earlier input's win. All else is added up.
   if (setup_.watches_order && (profile.properties.probes || !profile.gcov.modules.empty() ||
@@ -57,7 +63,31 @@ Accumulator::Loaded Accumulator::load(io::InputStream& stream, const Origin& ori
   return input;
 }
 
+Accumulator::Loaded Accumulator::load_recording(io::InputStream& stream, const Origin& origin,
+                                                Warnings& warnings) const {
+  Profile profile{.names = setup_.names, .properties = {.format = Format::extbinary}};
+  perf::Recorded& recorded = profile.recorded.emplace(
+      perf::read_steps(stream, *setup_.binaries, setup_.reading, warnings));
+  InputSize size;
+  std::vector<NameId> symbols;
+  for (const auto& [symbol, ranges] : perf::ranges_by_symbol(recorded, *setup_.binaries)) {
+    size.samples = saturating_add(size.samples, ranges);
+    if (symbol != nullptr) symbols.push_back(setup_.names->intern(symbol->name));
+  }
+  size.functions = symbols.size();
+  weigh(recorded, origin);
+  Loaded input = divide(std::move(profile), origin);
+  input.size = size;
+  input.sampled_symbols = std::move(symbols);
+  return input;
+}
+
+std::vector<NameId> Accumulator::names_in(const Loaded& input) {
+  return input.profile.recorded ? input.sampled_symbols : distinct_names(input.profile);
+}
+
 std::vector<NameId> Accumulator::functions_in(const Loaded& input) {
+  if (input.profile.recorded) return input.sampled_symbols;
   std::vector<NameId> names(input.profile.functions.size());
   std::ranges::transform(input.profile.functions, names.begin(), &Function::name);
   return names;
@@ -68,6 +98,9 @@ Accumulator::Loaded Accumulator::load_sum(const Header& header, Profile sum,
   sum.properties = header.properties;
   sum.names = result_.names;
   Loaded input = divide(std::move(sum), origin);
+  // The sum's steps are in the lanes now, and the totals are to be those of this one input.
+  input.profile.recorded.reset();
+  if (header.recording) input.profile.recorded = {*header.recording};
   input.has_functions = header.has_functions;
   input.inexact_by_lane.resize(lanes_.size());
   return input;
@@ -78,14 +111,21 @@ Accumulator::Loaded Accumulator::divide(Profile profile, const Origin& origin) c
   for (size_t i = 0; !lanes_.empty() && i < profile.functions.size(); ++i)
     by_lane[key_of(profile.functions[i]) % lanes_.size()].push_back(i);
   const bool has_functions = !profile.functions.empty();
-  return {std::move(profile), origin, std::move(by_lane), has_functions};
+  Loaded input{std::move(profile), origin, std::move(by_lane), has_functions};
+  if (std::optional<perf::Recorded>& recorded = input.profile.recorded; recorded && !lanes_.empty())
+    input.steps_by_lane = steps_.divide(std::move(recorded->binaries));
+  return input;
 }
 
 Accumulator::Header Accumulator::header_of(const Loaded& input) {
-  return {input.profile.properties, input.has_functions};
+  const std::optional<perf::Recorded>& recorded = input.profile.recorded;
+  return {input.profile.properties, input.has_functions,
+          recorded ? std::optional(recorded->totals) : std::nullopt};
 }
 
 void Accumulator::select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted) {
+  // Steps add up exactly, so they go with a key that is never redone.
+  if (!is_wanted(max_count)) input.steps_by_lane.clear();
   for (std::vector<size_t>& indexes : input.functions_by_lane)
     std::erase_if(indexes,
                   [&](size_t i) { return !is_wanted(key_of(input.profile.functions[i])); });
@@ -96,6 +136,7 @@ bool Accumulator::admit(Loaded& input, const std::string& path) {
     result_ = std::move(input.profile);
     return false;
   }
+  if (input.profile.recorded) steps_.admit(input.profile.recorded->totals, path);
   if (!input.origin.labels_only) join_properties(input, path);
   return true;
 }
@@ -158,6 +199,7 @@ void Accumulator::fold(Loaded& input, size_t lane) {
     if (!input.origin.labels_only && index_of(symbol) % lanes_.size() == lane)
       lanes_[lane].symbols.insert(symbol);
   }
+  if (!input.steps_by_lane.empty()) steps_.fold(input.steps_by_lane[lane], lane);
   if (!input.inexact_by_lane.empty()) return fold_sum(input, lane);
   FunctionSet& functions = set_for(lane, input.origin.source.value_or(0));
   if (input.origin.labels_only) {
@@ -182,6 +224,7 @@ Profile Accumulator::finish(Warnings& warnings) && {
       std::ranges::move(std::move(set).take(), std::back_inserter(result_.functions));
     std::ranges::copy(lane.symbols, std::back_inserter(result_.symbols));
   }
+  if (!lanes_.empty()) result_.recorded = std::move(steps_).finish();
   result_.properties.also_named &= result_.properties.hashed;
   if (flagged_.inputs > 0 && unflagged_.inputs > 0) {
     warnings.push_back({Warning::Kind::mixed_discriminators,

@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "perf/step_sum.h"
 #include "profile/accumulating.h"
 #include "profmill/warning.h"
 #include "sample/model/function_set.h"
@@ -21,6 +22,7 @@ class Accumulator {
   struct Header {
     Properties properties;
     bool has_functions = false;
+    std::optional<perf::RecordingTotals> recording;
   };
 
   /// One input, ready to be folded in.
@@ -33,6 +35,9 @@ class Accumulator {
     /// Only for a sum: per lane, the functions that were inexact.
     std::vector<std::vector<InexactFunction>> inexact_by_lane;
     InputSize size;
+    /// Only for a recording: its steps per lane, and the symbols that they lie in.
+    std::vector<std::vector<perf::BinarySteps>> steps_by_lane;
+    std::vector<NameId> sampled_symbols;
   };
 
   explicit Accumulator(const AccumulatorSetup& setup);
@@ -43,7 +48,7 @@ class Accumulator {
   bool order_may_matter() const { return order_may_matter_; }
   Profile finish(Warnings& warnings) &&;
 
-  static std::vector<NameId> names_in(const Loaded& input) { return distinct_names(input.profile); }
+  static std::vector<NameId> names_in(const Loaded& input);
   static std::vector<NameId> functions_in(const Loaded& input);
   static Header header_of(const Loaded& input);
   Loaded load_sum(const Header& header, Profile sum, const Origin& origin) const;
@@ -61,6 +66,7 @@ class Accumulator {
     std::string path;
   };
 
+  Loaded load_recording(io::InputStream& stream, const Origin& origin, Warnings& warnings) const;
   FunctionSet& set_for(size_t lane, uint32_t source);
   Loaded divide(Profile profile, const Origin& origin) const;
   void join_properties(const Loaded& input, const std::string& path);
@@ -70,6 +76,7 @@ class Accumulator {
   Profile result_;
   /// None for a single input, which becomes the result as it is.
   std::vector<Lane> lanes_;
+  perf::StepSum steps_;
   size_t admitted_ = 0;
   /// The first input that had functions, which decides whether there are contexts and probes.
   std::string first_path_;

@@ -4,6 +4,7 @@
 #include "profile/comparison.h"
 #include "profile/kind.h"
 #include "sample/accumulator.h"
+#include "sample/generation/generate.h"
 #include "sample/model/names.h"
 #include "sample/model/rewrite.h"
 

@@ -50,6 +50,7 @@ class ByteCursor {
     return ByteCursor(bytes(size, field), region_, start);
   }
 
+  uint8_t u8(const char* field) { return stored<uint8_t>(field); }
   uint16_t u16(const char* field) { return stored<uint16_t>(field); }
   uint32_t u32(const char* field) { return stored<uint32_t>(field); }
   uint64_t u64(const char* field) { return stored<uint64_t>(field); }
@@ -67,6 +68,19 @@ class ByteCursor {
       ++next_;
       value |= (byte & 0x7f) << shift;
       if (byte < 0x80) return value;
+    }
+  }
+
+  /// A signed number, as its two's complement.
+  uint64_t sleb(const char* field) {
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      if (shift > 63) [[unlikely]]
+        reject("{} does not fit in 64 bits", field);
+      const uint64_t byte = u8(field);
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80)
+        return (byte & 0x40) != 0 && shift < 57 ? value | ~uint64_t{0} << (shift + 7) : value;
     }
   }
 

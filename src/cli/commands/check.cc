@@ -3,8 +3,10 @@
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "cli/progress.h"
+#include "inspect/binary_match.h"
 #include "inspect/name_search.h"
 #include "io/file.h"
+#include "text/table.h"
 #include "util/fail.h"
 #include "util/strings.h"
 
@@ -42,11 +44,7 @@ Exit judge(const std::vector<SearchedFile>& files) {
   return hits + in_doubt > 0 ? Exit::refused : Exit::done;
 }
 
-}  // namespace
-
-Exit check_command(Settings& settings) {
-  if (settings.absent_patterns.empty() && settings.absent_lists.empty())
-    fail<UsageError>("say what to check: give --absent or --absent-list");
+Exit check_absent(const Settings& settings) {
   const Redaction unwanted(rules_from("--absent", settings.absent_patterns, settings.absent_lists),
                            false);
   JobRequest request = request_of(settings);
@@ -68,6 +66,41 @@ Exit check_command(Settings& settings) {
   if (verdict == Exit::done)
     log_progress(fmt::format("No name matches in {}.", count_of(files.size(), "file")));
   return verdict;
+}
+
+Exit check_against(const Settings& settings, const std::string& binary) {
+  const MatchSettings& options = settings.match;
+  const BinaryMatch match = match_with_binary(settings.operands.front(), binary, options.recordings,
+                                              settings.job.reading);
+  write_listing(std::string(io::standard_stream),
+                [&](io::Sink& out) { out.write(render(match, settings.show)); });
+  log_warnings(match.warnings);
+  const Change& samples = match.samples;
+  if (!options.least ||
+      (samples.before > 0 &&
+       compare_share(samples.exact_after(), samples.exact_before(), *options.least) >= 0))
+    return Exit::done;
+  log_error(fmt::format("{} has {} of the profile's samples, less than --min-matched {:g}%", binary,
+                        percent(fraction(samples.exact_after(), samples.exact_before())),
+                        100 * options.least->fraction()));
+  return Exit::refused;
+}
+
+}  // namespace
+
+Exit check_command(Settings& settings) {
+  const bool checks_absent = !settings.absent_patterns.empty() || !settings.absent_lists.empty();
+  const std::optional<std::string>& binary = settings.match.binary;
+  if (!checks_absent && !binary)
+    fail<UsageError>("say what to check: give --absent, --absent-list or --against");
+  if (checks_absent && binary) fail<UsageError>("give --absent or --against, not both");
+  if (binary) {
+    if (settings.operands.size() != 1) fail<UsageError>("--against takes one profile");
+    return check_against(settings, *binary);
+  }
+  if (settings.match.least || !settings.match.recordings.empty() || settings.show.json)
+    fail<UsageError>("--min-matched, --recording and --format need --against");
+  return check_absent(settings);
 }
 
 }  // namespace profmill::cli

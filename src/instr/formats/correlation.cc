@@ -30,7 +30,9 @@ class DescriptionReader {
 
   void read(elf::File& file) {
     const elf::DebugInfo debug_info(file);
-    for (const elf::Entry& unit : debug_info.units()) search(unit, 0);
+    for (const elf::Unit& unit : debug_info.units()) {
+      if (const std::optional<elf::Entry> top = unit.top()) search(*top);
+    }
     drop_repeats_and_strays(correlation_.described, correlation_.counters_size);
     for (RawRecord& record : correlation_.described) {
       if (const auto bitmap = bitmaps_.find(record.name_hash); bitmap != bitmaps_.end())
@@ -49,24 +51,25 @@ class DescriptionReader {
     std::optional<uint64_t> bitmap_bits;
   };
 
-  void search(const elf::Entry& parent, size_t depth) {
-    if (depth > elf::deepest_entry) fail("the debug information nests too deeply");
-    const bool is_function = parent.tag() == DW_TAG_subprogram;
-    parent.for_each_child([&](const elf::Entry& child) {
-      if (child.tag() != DW_TAG_variable) return search(child, depth + 1);
-      if (is_function && child.text(DW_AT_name).starts_with("__prof")) read_variable(child);
+  void search(const elf::Entry& unit) {
+    unit.walk([&](const elf::Entry& entry, std::span<const elf::Entry> parents) {
+      if (entry.tag() == DW_TAG_variable && parents.back().tag() == DW_TAG_subprogram &&
+          entry.text(DW_AT_name).starts_with("__prof"))
+        read_variable(entry);
+      return true;
     });
   }
 
   static Annotations annotations_of(const elf::Entry& variable) {
     Annotations found;
-    variable.for_each_child([&](const elf::Entry& child) {
-      if (child.tag() != annotation_tag) return;
+    variable.walk([&](const elf::Entry& child, std::span<const elf::Entry>) {
+      if (child.tag() != annotation_tag) return false;
       const std::string_view label = child.text(DW_AT_name);
       if (label == "Function Name") found.function = child.text(DW_AT_const_value);
       if (label == "CFG Hash") found.hash = child.number(DW_AT_const_value);
       if (label == "Num Counters") found.counters = child.number(DW_AT_const_value);
       if (label == "Num BitmapBits") found.bitmap_bits = child.number(DW_AT_const_value);
+      return false;
     });
     return found;
   }

@@ -11,6 +11,7 @@ using Options = const Passes&;
 constexpr auto table = std::to_array<Pass<Profile>>({
     NamePasses<Profile>::redact,
     NamePasses<Profile>::filter,
+    NamePasses<Profile>::only_in,
     {"drop-vtables",
      [](Profile& p, Context) { p.properties.vtable_names.clear(); },
      [](Options o) { return OptionUse("--keep-vtable-symbols=false", o.drop_vtables); }},

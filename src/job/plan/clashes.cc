@@ -237,7 +237,8 @@ bool is_recording(const std::string& path) {
 }
 
 bool could_be_input(const std::string& path, const JobRequest& request) try {
-  if (request.reads_recordings) return is_recording(path);
+  if (is_recording(path)) return true;
+  if (request.reads_recordings) return false;
   with_threads(1, [&] { load_profile(path, {}); });
   return true;
 } catch (const Error&) {
@@ -255,7 +256,7 @@ void refuse_reports_over_profiles(const Plan& plan) {
     if (report.place.type == io::Place::Type::file && !report.is_stream() &&
         could_be_input(report.path, plan.request))
       fail<UsageError>("the report {}{} would overwrite a {}", report.path, of_job(plan),
-                       plan.request.reads_recordings ? "recording" : "profile");
+                       is_recording(report.path) ? "recording" : "profile");
   }
 }
 

@@ -5,10 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "elf/binaries.h"
 #include "io/codec.h"
 #include "io/output_file.h"
 #include "job/destination.h"
 #include "job/state/store.h"
+#include "util/fail.h"
 #include "util/strings.h"
 
 namespace profmill {
@@ -43,8 +45,9 @@ void plan_merge(Plan& plan) {
   }
 }
 
-std::string output_name(const PlannedInput& input, const Batch& batch) {
+std::string output_name(const PlannedInput& input, const Job& job, const Batch& batch) {
   if (input.group) return fs::path(*input.group).lexically_normal();
+  if (appends_suffix(job)) return std::string(io::without_codec_suffix(input.file.relative_path));
   if (!batch.codec) return input.file.relative_path;
   return fmt::format("{}{}", io::without_codec_suffix(input.file.relative_path),
                      io::suffix_of(*batch.codec));
@@ -65,24 +68,44 @@ void refuse_equal_names(std::map<std::string, PlannedOutput>& outputs, const Pla
   }
 }
 
+/// Makes each group a folder, with an output for each binary.
+std::map<std::string, PlannedOutput> for_each_binary(
+    const std::map<std::string, PlannedOutput>& groups, const Job& job) {
+  const elf::Binaries binaries(job.reading);
+  std::map<std::string, PlannedOutput> outputs;
+  for (const auto& [folder, group] : groups) {
+    for (uint32_t index = 0; const elf::Binary* binary : binaries.profiled()) {
+      const std::string name = (fs::path(folder) / binary->name()).lexically_normal();
+      const PlannedOutput output{.name = name, .inputs = group.inputs, .binary = index++};
+      if (!outputs.try_emplace(name, output).second) {
+        fail<UsageError>("two profiled binaries have the name {}; give a folder that holds both",
+                         binary->name());
+      }
+    }
+  }
+  return outputs;
+}
+
 void plan_batch(const Batch& batch, Plan& plan, io::PlaceFinder& places) {
+  plan.has_groups = batch.group_by || is_by_binary(plan.job());
   std::map<std::string, PlannedOutput> outputs;
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     PlannedInput& input = plan.inputs[i];
     if (!input.is_chosen() || input.file.unlisted) continue;
-    const std::string name = output_name(input, batch);
+    const std::string name = output_name(input, plan.job(), batch);
     if (!input.group && !input.file.error.empty()) {
       plan.spoken_for.insert(places.find(planned_path(plan.job(), name)).real_path);
     } else if (name == io::standard_stream) {
       input.file.error = "it has no name that its output could take";
-    } else if (!stays_in_folder(name)) {
+    } else if (!stays_in_folder(name) && (batch.group_by || !plan.has_groups)) {
       input.file.error =
           fmt::format("the name {} has no place within the output folder", quote(name));
     } else {
       outputs.try_emplace(name, PlannedOutput{.name = name}).first->second.inputs.push_back(i);
     }
   }
-  if (!batch.group_by) refuse_equal_names(outputs, plan);
+  if (!plan.has_groups) refuse_equal_names(outputs, plan);
+  if (is_by_binary(plan.job())) outputs = for_each_binary(outputs, plan.job());
 
   const std::vector<std::string> suffixes = possible_suffixes(plan.job());
   plan.outputs.reserve(outputs.size());
@@ -90,7 +113,7 @@ void plan_batch(const Batch& batch, Plan& plan, io::PlaceFinder& places) {
     if (!plan.writes_archive()) {
       output.files = files_of(planned_path(plan.job(), name), suffixes, places);
       const io::FoundFile& first = plan.inputs[output.inputs.front()].file;
-      output.replaces_input = !batch.group_by && output.inputs.size() == 1 && !first.member &&
+      output.replaces_input = !plan.has_groups && output.inputs.size() == 1 && !first.member &&
                               first.place.is_same_as(output.files.front().place);
     }
     plan.outputs.push_back(std::move(output));
@@ -152,10 +175,12 @@ NamedPaths resolve_named_paths(const JobRequest& request, io::PlaceFinder& place
   NamedPaths named;
   for (const Input& input : job.inputs) named.roots.push_back(to_read(input.path));
   for (const std::string& list : request.lists) named.lists.push_back(to_read(list));
-  for (const auto& list : {job.reading.remapping_file, job.encoding.symbols_file}) {
+  for (const auto& list :
+       {job.reading.remapping_file, job.encoding.symbols_file, job.passes.only_in}) {
     if (list) named.lists.push_back(to_read(*list));
   }
-  for (const auto* paths : {&job.passes.redact_lists, &job.reading.correlated_binaries}) {
+  for (const auto* paths : {&job.passes.redact_lists, &job.reading.correlated_binaries,
+                            &job.reading.profiled_binaries}) {
     for (const std::string& path : *paths) named.lists.push_back(to_read(path));
   }
   if (job.gates.baseline) named.baseline = to_read(*job.gates.baseline);

@@ -117,6 +117,8 @@ struct PlannedOutput {
   bool replaces_input = false;
   /// Why it cannot be written.
   std::string error;
+  /// In a batch with an output for each profiled binary, its index among those.
+  std::optional<uint32_t> binary;
 };
 
 struct Plan {
@@ -141,6 +143,8 @@ struct Plan {
   std::set<std::string> spoken_for;
   /// Its outputs lie among inputs, so they are to carry a mark that tells them apart.
   bool marks_outputs = false;
+  /// It is a batch that merges several inputs into each output.
+  bool has_groups = false;
 
   const Job& job() const { return request.job; }
   bool writes_archive() const { return job().batch && !named.out_dir; }

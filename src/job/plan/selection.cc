@@ -229,8 +229,13 @@ void Selector::select(Plan& plan, const io::InputReader& reader) const {
   leave_out_imports(candidates);
   if (source_by_) label_sources(inputs, *source_by_, plan.warnings);
   if (group_by_) form_groups(inputs, *group_by_, plan.warnings);
+  const bool is_one_group = !group_by_ && is_by_binary(job_);
+  for (PlannedInput& input : inputs) {
+    if (is_one_group && input.is_chosen() && !input.file.unlisted) input.group = ".";
+  }
   // Without groups, a link has an output of its own; in place, that would be its target's too.
-  if (!job_.batch || group_by_ || job_.batch->in_place) leave_out_repeats_by_link(inputs);
+  if (!job_.batch || group_by_ || is_one_group || job_.batch->in_place)
+    leave_out_repeats_by_link(inputs);
   if (selection.latest) keep_latest(candidates, *selection.latest);
   if (selection.max_age || job_.merging.half_life) find_ages(inputs, selection.max_age);
 }

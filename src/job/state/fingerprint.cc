@@ -16,11 +16,12 @@ Job without_options_that_change_no_result(Job job) {
   job.inputs.clear();
   job.selection = {};
   // Paths may be spelled otherwise on another machine. The content of these files counts instead.
-  for (std::optional<std::string>* path :
-       {&job.reading.remapping_file, &job.encoding.symbols_file, &job.gates.baseline, &job.output})
+  for (std::optional<std::string>* path : {&job.reading.remapping_file, &job.encoding.symbols_file,
+                                           &job.gates.baseline, &job.output, &job.passes.only_in})
     path->reset();
   job.passes.redact_lists.clear();
   job.reading.correlated_binaries.clear();
+  job.reading.profiled_binaries.clear();
   job.reading.debug_folders.clear();
   if (job.batch) {
     job.batch->folder.clear();
@@ -65,6 +66,7 @@ std::string digest_of_options(const Job& job, const JobContext& context) {
   digest.add(serialize(context.remapping.rules));
   for (const io::ListLine& symbol : context.extra_symbols) digest.add(symbol.text);
   for (const RedactionRule& rule : context.redaction.rules()) digest.add(rule.allows, rule.pattern);
+  if (context.only_in) digest.add(context.only_in->digest());
   return digest.hex();
 }
 

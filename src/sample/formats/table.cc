@@ -194,6 +194,7 @@ std::vector<OptionUse> Kind::options_in(const Job& job) {
           {"--fs-discriminator-pass", job.reading.discriminator_bits != 32},
           {"gcov output",
            encoding.format == Format::gcov || encoding.gcov_version || encoding.gcc_release},
+          {"--profiled-binary", !job.reading.profiled_binaries.empty()},
           {"--use-md5", encoding.use_md5},
           {"--compress-all-sections", encoding.compress_sections.value_or(false)},
           {"--gen-partial-profile", encoding.partial.value_or(false)},

@@ -11,6 +11,7 @@
 
 #include "ledger/account.h"
 #include "names/name_table.h"
+#include "perf/steps.h"
 #include "profmill/job.h"
 #include "sample/model/gcov_extras.h"
 #include "sample/model/tree.h"
@@ -99,6 +100,8 @@ struct Profile {
   /// Filled in by `hash_names`, so that patterns can still see the names: by the id of a hash, the
   /// name that it was made from, if any. No format writes this.
   std::vector<NameId> former_names;
+  /// What recordings have given, until `generate_functions` turns it into functions.
+  std::optional<perf::Recorded> recorded;
 };
 
 /// The order of names and contexts.

@@ -26,6 +26,7 @@ constexpr auto table = std::to_array<Pass<Profile>>({
      [](Options o) { return OptionUse(layout_option, o.layout == Layout::flat); }},
     NamePasses<Profile, redact>::redact,
     NamePasses<Profile, redact>::filter,
+    NamePasses<Profile, redact>::only_in,
     {"drop-vtables",
      [](Profile& p, Context) {
        rewrite_entries(p, [](const Entry& entry) { return entry.kind() != EntryKind::vtable; });
