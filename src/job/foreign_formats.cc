@@ -28,6 +28,13 @@ bool is_bolt_data(Bytes start) {
   return branch.matches(line);
 }
 
+/// It starts with the heading that `--header` prints, or with a record of a mapping or a task.
+bool is_perf_script_text(Bytes start) {
+  const Bytes line = first_line(start);
+  if (line == "# ========") return start.substr(0, 64).find("# captured on") != Bytes::npos;
+  return line.substr(0, 64).find("PERF_RECORD_") != Bytes::npos && line.find(' ') != Bytes::npos;
+}
+
 bool is_yaml(Bytes start) {
   return first_line(start) == "---";
 }
@@ -48,8 +55,7 @@ constexpr auto formats = std::to_array<ForeignFormat>({
     {perf::is_recording,
      "it is a perf.data recording; to make a profile of it, use merge with --profiled-binary, and to "
      "total it, use profmill hotspots"},
-    {[](Bytes start) { return first_line(start).substr(0, 64).find("PERF_RECORD_") != Bytes::npos &&
-                              first_line(start).find(' ') != Bytes::npos; },
+    {is_perf_script_text,
      "it is the text of perf script; to make a profile of it, use merge with --profiled-binary"},
     {[](Bytes start) { return start.substr(0, 64).find("simpleperf:") != Bytes::npos && start[0] == '\n'; },
      "simpleperf's branch lists are not supported; convert them with simpleperf inject --output autofdo"},

@@ -3,6 +3,14 @@
 namespace profmill::test {
 namespace {
 
+TEST_F(Hotspots, LostSamplesAreStatedAsAShare) {
+  RecordingBuilder recording(RecordingBuilder::Tool::linux_perf);
+  recording.sample(1, 0x10008, 5);
+  recording.record(13, numbers(8, {3}));
+  write("lossy", recording.file());
+  EXPECT_THAT(succeeds("profmill hotspots lossy").err, HasSubstr("lost 3 records of 4 (75.00%)"));
+}
+
 TEST_F(Hotspots, BothSymbolLayoutsReadAlike) {
   EXPECT_EQ(rows_of(app_recording()), app_rows);
   EXPECT_EQ(rows_of(app_recording(Tool::simpleperf_protobuf)), app_rows);
