@@ -108,6 +108,8 @@ struct Difference {
   std::string new_path;
   DiffOptions options;
   Warnings warnings;
+  /// What the comparison's `functions` are: for GCC's counters, "object file".
+  std::string unit = "function";
 };
 
 }  // namespace profmill

@@ -8,13 +8,14 @@
 
 namespace profmill {
 
-enum class ProfileKind : uint8_t { sample, instr };
+enum class ProfileKind : uint8_t { sample, instr, gcda };
 
-/// For instrumentation profiles, both `binary` and `extbinary` mean the indexed format.
-enum class Format : uint8_t { text, extbinary, binary, gcov };
+/// For instrumentation profiles, both `binary` and `extbinary` mean the indexed format. `gcda`
+/// cannot be asked for: it is the one format of GCC's counters.
+enum class Format : uint8_t { text, extbinary, binary, gcov, gcda };
 
 constexpr std::string_view name_of(Format format) {
-  return std::array{"text", "extbinary", "binary", "gcov"}.at(static_cast<size_t>(format));
+  return std::array{"text", "extbinary", "binary", "gcov", "gcda"}.at(static_cast<size_t>(format));
 }
 
 enum class Codec : uint8_t { none, gzip, bzip2, xz, zstd };

@@ -38,6 +38,8 @@ struct Selection {
   /// date is the last `YYYY-MM-DD` or `YYYYMMDD` in its path, and one without a date is a bad
   /// input.
   std::optional<uint64_t> max_age;
+  /// For GCC's counters: each folder directly within an input is a run, and not the input itself.
+  bool each_subfolder = false;
 };
 
 enum class FailureMode : uint8_t {

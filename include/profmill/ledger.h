@@ -241,6 +241,11 @@ struct Ledger {
   std::optional<RecordingFigures> recordings;
   /// It is for a binary that was found in a folder and that no recording has, so it is no output.
   bool is_unsampled = false;
+  /// For GCC's counters, whose functions have no names: each figure on functions is of object
+  /// files.
+  bool counts_object_files = false;
+
+  std::string_view unit() const { return counts_object_files ? "object file" : "function"; }
 
   void stop(Status verdict, std::string reason) {
     status = verdict;

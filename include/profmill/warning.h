@@ -74,6 +74,12 @@ struct Warning {
     too_few_to_screen,
     thin_input,
     baseline_waived,
+    // GCC's counters.
+    other_stamps,
+    runs_not_paired,
+    sites_cut,
+    summary_overflow,
+    arcs_rounded,
   };
 
   Kind kind{};

@@ -70,6 +70,8 @@ std::vector<Option> selection_options() {
       words({"exclude"}, "GLOB", "Leave out the files that match", SETTING(job.selection.exclude)),
       number({"latest"}, 1, "Read only the last N by path, of each group and source",
              SETTING(job.selection.latest)),
+      flag({"each-subfolder"}, "Take each folder within an input as one run's .gcda files",
+           SETTING(job.selection.each_subfolder)),
       custom({"failure-mode"}, text, "any|all|warn", "With all or warn, skip and list bad inputs",
              [](Settings& s, Value v) {
                s.job.failures.mode = parse_choice<FailureMode>(v, {{"any", FailureMode::any},

@@ -124,11 +124,16 @@ BinaryMatch match_with_binary(const std::string& profile, const std::string& bin
   BinaryMatch match{.profile = profile, .binary = binary, .warnings = loaded.warnings};
   const BinaryNames in_binary = names_of_binary(binary, reading, match.warnings);
   std::visit(
-      [&](auto& of_kind) {
-        match_functions(of_kind, in_binary, match);
-        if (recordings.empty()) return;
-        match.unprofiled =
-            find_unprofiled(counted_names(of_kind), *of_kind.names, recordings, reading, match);
+      [&]<class OfKind>(OfKind& of_kind) {
+        if constexpr (HasNames<OfKind>) {
+          match_functions(of_kind, in_binary, match);
+          if (recordings.empty()) return;
+          match.unprofiled =
+              find_unprofiled(counted_names(of_kind), *of_kind.names, recordings, reading, match);
+        } else {
+          fail<UsageError>("{}: --against needs names of functions, and .gcda files hold none",
+                           profile);
+        }
       },
       loaded.profile);
   return match;

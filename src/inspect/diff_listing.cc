@@ -168,10 +168,10 @@ std::string as_table(const Difference& difference, const ShowOptions& options) {
   // The first two lines are llvm-profdata's, for the scripts that read them.
   text += fmt::format(
       "Whole program profile similarity: {:.3f}%\nWhole program sample overlap: {:.3f}%\n"
-      "Overlap of the functions' shares: {:.3f}%\nSamples: {} old, {} new ({})\n",
-      100 * comparison.similarity, 100 * comparison.overlap, 100 * comparison.function_overlap,
-      with_commas(comparison.old_samples), with_commas(comparison.new_samples),
-      samples_meaning(difference));
+      "Overlap of the {}s' shares: {:.3f}%\nSamples: {} old, {} new ({})\n",
+      100 * comparison.similarity, 100 * comparison.overlap, difference.unit,
+      100 * comparison.function_overlap, with_commas(comparison.old_samples),
+      with_commas(comparison.new_samples), samples_meaning(difference));
   if (renamed)
     text += fmt::format("Renamed: {} matched, {} ambiguous\n", with_commas(renamed->names),
                         with_commas(renamed->ambiguous));
@@ -182,8 +182,8 @@ std::string as_table(const Difference& difference, const ShowOptions& options) {
                         printable(name_in(shift, options)));
   for (const Ranking& ranking : rank(comparison)) {
     if (ranking.shifts.empty()) continue;
-    text += fmt::format("\n{}: {}\n  old share  new share  function\n", ranking.title,
-                        count_of(ranking.shifts.size(), "function"));
+    text += fmt::format("\n{}: {}\n  old share  new share  {}\n", ranking.title,
+                        count_of(ranking.shifts.size(), difference.unit), difference.unit);
     for (const Shift& shift :
          std::span(ranking.shifts)
              .first(std::min(ranking.shifts.size(), options.top.value_or(10)))) {

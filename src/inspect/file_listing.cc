@@ -31,7 +31,7 @@ Contents read_contents(io::Decoded& decoded, AccumulatorSetup setup, const ShowO
   setup.skips_uncorrelated =
       llvm.instr.binary_ids && reading.correlated_binaries.empty() && reading.debug_folders.empty();
   if (llvm.is_asked_for && !llvm.json && !options.json && reading.kind != ProfileKind::sample &&
-      instr::Kind::recognises(start)) {
+      !decoded.folder && !gcda::Kind::recognises(start) && instr::Kind::recognises(start)) {
     instr::RawNameCache cache;
     return instr::read_input(decoded.stream, {setup, cache, warnings});
   }

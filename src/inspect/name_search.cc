@@ -95,7 +95,15 @@ class NameSearch : public Collector {
                                                 .accept_empty = true,
                                                 .skips_uncorrelated = true,
                                                 .drops_opaque_data = true});
-    std::visit([&](auto& profile) { search_profile(profile, unwanted_, file); }, loaded.profile);
+    std::visit(
+        [&]<class Profile>(Profile& profile) {
+          if constexpr (HasNames<Profile>) {
+            search_profile(profile, unwanted_, file);
+          } else {
+            file.doubts.emplace_back("it has GCC's counters, which know a function only by a hash");
+          }
+        },
+        loaded.profile);
     for (const Warning& warning : loaded.warnings) {
       if (warning.kind == Warning::Kind::unknown_section) {
         file.doubts.push_back(fmt::format("it has a section of unknown type {}", warning.subject));

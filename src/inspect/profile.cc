@@ -71,7 +71,9 @@ Difference compare_kinds(AnyProfile& old_profile, const AnyProfile& new_profile,
       [&]<class OfKind>(OfKind& old_side) {
         const auto& new_side = std::get<OfKind>(new_profile);
         std::optional<Renamed> renamed;
-        if (options.match_renamed) renamed = respell(old_side, used_names(new_side));
+        if constexpr (HasNames<OfKind>) {
+          if (options.match_renamed) renamed = respell(old_side, used_names(new_side));
+        }
         Difference difference = difference_of(old_side, new_side, options);
         difference.renamed = renamed;
         return difference;

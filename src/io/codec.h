@@ -1,6 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/input_stream.h"
 #include "io/sink.h"
@@ -21,9 +25,20 @@ std::string_view suffix_of(Codec codec);
 /// `path` without the suffix of a codec.
 std::string_view without_codec_suffix(std::string_view path);
 
+/// An input that is made of several files.
+struct FolderInput {
+  /// Within the folder.
+  std::vector<std::string> paths;
+  /// The plain bytes of one of them, which may be at most so many. Can be called once for each,
+  /// from any thread. Throws Error without the path.
+  std::function<Buffer(size_t file, uint64_t most_bytes)> read;
+};
+
 struct Decoded {
   InputStream stream;
   Codec codec = Codec::none;
+  /// If it is set, the stream is empty.
+  std::optional<FolderInput> folder;
 };
 
 /// The plain bytes of `stored`, whatever its codec. Reading them throws if the data is cut short

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/file_digest.h"
 #include "profmill/error.h"
+#include "util/digest.h"
 #include "util/strings.h"
 
 namespace profmill::io {
@@ -90,6 +92,28 @@ Listing find_files(const std::string& path, const Place& place, PlaceFinder& pla
   if (path == standard_stream)
     return {.files = {{.path = path, .relative_path = path, .is_pipe = true}}};
   return Walk(places).run({.path = path, .place = place});
+}
+
+std::vector<FoundFile> files_with_suffix(const std::string& path, std::string_view suffix) {
+  PlaceFinder places;
+  const Place place = places.find(path);
+  if (place.type != Place::Type::folder) return {};
+  std::vector<FoundFile> files = find_files(path, place, places).files;
+  std::erase_if(files, [&](const FoundFile& file) { return !file.path.ends_with(suffix); });
+  return files;
+}
+
+std::string digest_of_files(const std::map<std::string, std::string>& digests) {
+  Digest digest;
+  for (const auto& [path, of_file] : digests) digest.add(path, of_file);
+  return digest.hex();
+}
+
+std::string digest_of_folder(const std::string& path, std::string_view suffix) {
+  std::map<std::string, std::string> digests;
+  for (const FoundFile& file : files_with_suffix(path, suffix))
+    digests[file.relative_path] = file.error.empty() ? digest_of_file(file.path) : file.error;
+  return digest_of_files(digests);
 }
 
 }  // namespace profmill::io

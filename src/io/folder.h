@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,10 @@ struct FoundFile {
   std::optional<Member> member;
   /// The number under which the `InputReader` keeps its archive, or the start of its pipe.
   std::optional<size_t> handle;
+  /// If the input is a folder that is read as a whole: its files, with their paths within it.
+  std::vector<FoundFile> files;
+  /// Its first plain bytes, once `InputReader` has looked into it.
+  std::string start;
 
   bool is_archive_or_member() const { return is_archive || member; }
 
@@ -58,5 +63,12 @@ struct Listing {
 /// The files under the folder `path`, which leads to `place`; or `path` itself, if it is no folder.
 /// Symbolic links are followed.
 Listing find_files(const std::string& path, const Place& place, PlaceFinder& places);
+
+/// Those of the files under `path` whose names end so. There are none if it is no folder.
+std::vector<FoundFile> files_with_suffix(const std::string& path, std::string_view suffix);
+
+/// One digest for the digests of several files, by their paths.
+std::string digest_of_files(const std::map<std::string, std::string>& digests);
+std::string digest_of_folder(const std::string& path, std::string_view suffix);
 
 }  // namespace profmill::io

@@ -66,8 +66,28 @@ Decoded decode_member(InputStream stored) {
   return refusing_archive(decode(std::move(stored)), "an archive inside an archive is not read");
 }
 
+FetchedInput::FetchedInput(const FoundFile& file) : file_(file), error_(file.error) {
+  for (const FoundFile& inner : file.files) files_.push_back(std::make_unique<FetchedInput>(inner));
+}
+
+FolderInput FetchedInput::open_folder(bool with_digest) {
+  FolderInput folder;
+  for (const FoundFile& file : file_.files) folder.paths.push_back(file.relative_path);
+  folder.read = [this, with_digest](size_t index, uint64_t most_bytes) {
+    FetchedInput& file = *files_[index];
+    InputStream stream = file.open(with_digest).stream;
+    stream.limit_size(most_bytes);
+    Buffer bytes = stream.take_all();
+    // A folder may have more files than can be open at once.
+    if (file.file_digest_) file.known_digest_ = std::exchange(file.file_digest_, {})->finish();
+    return bytes;
+  };
+  return folder;
+}
+
 Decoded FetchedInput::open(bool with_digest) {
   if (!error_.empty()) throw Error(error_);
+  if (!files_.empty()) return {.stream = InputStream(Buffer()), .folder = open_folder(with_digest)};
   if (member_) return decode_member(*std::move(member_));
   return refusing_archive(
       started_
@@ -79,11 +99,15 @@ Decoded FetchedInput::open(bool with_digest) {
 std::string FetchedInput::digest() const {
   if (file_.is_pipe) return "";
   if (!error_.empty()) return error_;
-  return file_digest_ ? file_digest_->finish() : member_digest_;
+  if (file_digest_) return file_digest_->finish();
+  if (files_.empty()) return known_digest_.empty() ? digest_of_file(file_.path) : known_digest_;
+  std::map<std::string, std::string> digests;
+  for (const auto& file : files_) digests[file->file_.relative_path] = file->digest();
+  return digest_of_files(digests);
 }
 
 void InputReader::look_into(FoundFile& file) try {
-  if (!file.error.empty()) return;
+  if (!file.error.empty() || !file.files.empty()) return;
   InputStream stored = open_file(file.path);
   if (const uint64_t size = size_unless_archive(stored, file)) {
     file.plain_size = std::max(size, typical_ratio * file.size);
@@ -98,6 +122,7 @@ void InputReader::look_into(FoundFile& file) try {
   if (decoded.codec != Codec::none)
     file.plain_size = std::max(decoded.stream.size_hint(), typical_ratio * file.size);
   const std::string_view start = decoded.stream.peek(tar_block_size);
+  file.start = start.substr(0, 12);
 
   if (pipe && (!is_archive(start) || is_zip(start))) pipe->start.reset();
   if (is_zip(start)) {
@@ -207,18 +232,22 @@ std::pair<size_t, size_t> InputReader::rereading_order(const FoundFile& file) co
 }
 
 void InputReader::reserve(const FoundFile& file) {
-  if (file.member && file.error.empty()) kept_for(file).archive->reserve(*file.member);
+  if (!file.error.empty()) return;
+  for (const FoundFile& inner : file.files) reserve(inner);
+  if (file.member && file.handle) kept_for(file).archive->reserve(*file.member);
 }
 
 std::unique_ptr<FetchedInput> InputReader::fetch(const FoundFile& file) {
   auto input = std::make_unique<FetchedInput>(file);
-  if (!file.handle || !file.error.empty()) return input;
+  if (!file.error.empty()) return input;
+  for (size_t i = 0; i < file.files.size(); ++i) input->files_[i] = fetch(file.files[i]);
+  if (!file.handle) return input;
   Kept& kept = kept_for(file);
   input->started_ = std::exchange(kept.pipe, std::nullopt);
   if (!file.member) return input;
   try {
     input->member_ = kept.archive->fetch(*file.member);
-    input->member_digest_ = kept.archive->digest_of(*file.member);
+    input->known_digest_ = kept.archive->digest_of(*file.member);
   } catch (const Error& error) {
     input->error_ = error.what();
   }
@@ -228,6 +257,11 @@ std::unique_ptr<FetchedInput> InputReader::fetch(const FoundFile& file) {
 std::string InputReader::digest_of(const FoundFile& file) const {
   if (file.is_pipe) return "";
   if (!file.error.empty()) return file.error;
+  if (!file.files.empty()) {
+    std::map<std::string, std::string> digests;
+    for (const FoundFile& inner : file.files) digests[inner.relative_path] = digest_of(inner);
+    return digest_of_files(digests);
+  }
   return file.member ? kept_for(file).archive->digest_of(*file.member) : digest_of_file(file.path);
 }
 

@@ -21,7 +21,7 @@ namespace profmill::io {
 /// An input whose turn has come. It points to its `FoundFile`.
 class FetchedInput {
  public:
-  explicit FetchedInput(const FoundFile& file) : file_(file), error_(file.error) {}
+  explicit FetchedInput(const FoundFile& file);
 
   /// Can be called once. Throws Error without the path.
   Decoded open(bool with_digest);
@@ -33,13 +33,18 @@ class FetchedInput {
  private:
   friend class InputReader;
 
+  FolderInput open_folder(bool with_digest);
+
   const FoundFile& file_;
   std::string error_;
   /// At most one of these is set: for a member, a pipe whose start has been read, or a file.
   std::optional<InputStream> member_;
   std::optional<Decoded> started_;
   std::optional<FileDigest> file_digest_;
-  std::string member_digest_;
+  /// For a member, and for a file of a folder once it has been read.
+  std::string known_digest_;
+  /// For a folder.
+  std::vector<std::unique_ptr<FetchedInput>> files_;
 };
 
 /// Decompresses a member of an archive. Throws Error if it is an archive too.

@@ -29,6 +29,8 @@ fs::path follow_links(fs::path path) {
   }
 }
 
+}  // namespace
+
 /// Each call may be refused: only root can give a file away, only a member can choose its group,
 /// and some file systems have no permissions. The file then keeps what it was created with.
 void take_owner_and_mode(const Descriptor& file, const struct stat& old) {
@@ -39,7 +41,9 @@ void take_owner_and_mode(const Descriptor& file, const struct stat& old) {
   fchmod(file.get(), old.st_mode & ACCESSPERMS);
 }
 
-}  // namespace
+void mark_as_output(const Descriptor& file) {
+  fsetxattr(file.get(), output_mark, "", 0, 0);
+}
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat old{};
@@ -83,7 +87,7 @@ void OutputFile::write_header_last(size_t header_size, const WriteBody& write_bo
 }
 
 void OutputFile::mark_as_output() {
-  if (is_regular()) fsetxattr(file_.get(), output_mark, "", 0, 0);
+  if (is_regular()) io::mark_as_output(file_);
 }
 
 std::string OutputFile::digest() const {

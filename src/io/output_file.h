@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,7 +64,12 @@ class OutputFile : public Sink {
   Descriptor file_;
 };
 
-/// Whether an `OutputFile` that was marked wrote this file.
+/// For a file that is to replace the `old` one.
+void take_owner_and_mode(const Descriptor& file, const struct stat& old);
+
+void mark_as_output(const Descriptor& file);
+
+/// Whether an output that was marked is this file.
 bool is_marked_as_output(const std::string& path);
 
 void create_parent_folders(const std::string& path);

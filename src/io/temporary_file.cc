@@ -56,10 +56,21 @@ bool claim(const Descriptor& file, const std::string& path) {
          opened.st_ino == named.st_ino;
 }
 
+std::string folder_of(const std::string& path) {
+  return path + ".d";
+}
+
+/// The file goes last, since it is how the folder is found.
+void remove_with_folder(const std::string& path) {
+  std::error_code mostly_missing;
+  fs::remove_all(folder_of(path), mostly_missing);
+  unlink(path.c_str());
+}
+
 void remove_if_abandoned(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   if (file.get() >= 0 && flock(file.get(), LOCK_EX | LOCK_NB) == 0 && claim(file, path))
-    unlink(path.c_str());
+    remove_with_folder(path);
 }
 
 }  // namespace
@@ -93,8 +104,13 @@ TemporaryFile::TemporaryFile(fs::path target) : target_(std::move(target)) {
 TemporaryFile::~TemporaryFile() {
   if (path_.empty()) return;
   const auto lock = delay_abandoning();
-  unlink(path_.c_str());
+  has_folder_ ? remove_with_folder(path_) : static_cast<void>(unlink(path_.c_str()));
   registry().forget(path_);
+}
+
+std::string TemporaryFile::folder() {
+  has_folder_ = true;
+  return folder_of(path_);
 }
 
 bool TemporaryFile::replace_target() {
@@ -122,7 +138,7 @@ std::shared_lock<std::shared_mutex> delay_abandoning() {
 
 void abandon_temporaries() {
   registry().changing.lock();
-  for (const std::string& path : registry().paths) unlink(path.c_str());
+  for (const std::string& path : registry().paths) remove_with_folder(path);
 }
 
 }  // namespace profmill::io

@@ -22,6 +22,9 @@ class TemporaryFile {
 
   int descriptor() const { return file_.get(); }
 
+  /// The path for a temporary folder that is removed with the file. It is not created.
+  std::string folder();
+
   /// On failure, errno says why.
   bool replace_target();
 
@@ -29,6 +32,7 @@ class TemporaryFile {
   std::filesystem::path target_;
   std::string path_;
   Descriptor file_;
+  bool has_folder_ = false;
 };
 
 /// Removes the temporary files under `folder` whose owners have died.

@@ -21,18 +21,25 @@ ProfileKind kind_of_content(std::string_view start, const AccumulatorSetup& setu
 
 }  // namespace
 
-AnyAccumulator::Loaded AnyAccumulator::load(io::InputStream& stream, const Origin& origin,
+AnyAccumulator::Loaded AnyAccumulator::load(io::Decoded& decoded, const Origin& origin,
                                             Warnings& warnings) {
+  // Read first, so that a file which is of no kind gets the reader's error.
+  Loaded input = decoded.folder
+                     ? std::get<gcda::Accumulator>(of_kinds_).load(*decoded.folder, origin)
+                     : load_file(decoded.stream, origin, warnings);
+  if (setup_.reading.kind && setup_.reading.kind != kind_of(input))
+    fail("it is {}, and not {}", describe(kind_of(input)), describe(*setup_.reading.kind));
+  return input;
+}
+
+AnyAccumulator::Loaded AnyAccumulator::load_file(io::InputStream& stream, const Origin& origin,
+                                                 Warnings& warnings) {
   stream.limit_size(setup_.reading.max_input_size);
   if (stream.peek(1).empty() && !setup_.accept_empty) throw EmptyInput();
   const ProfileKind kind = kind_of_content(stream.peek(io::InputStream::block_size), setup_);
-  // Read first, so that a file which is of no kind gets the reader's error.
-  Loaded input = with_kind(kind, [&](auto index) -> Loaded {
+  return with_kind(kind, [&](auto index) -> Loaded {
     return std::get<index>(of_kinds_).load(stream, origin, warnings);
   });
-  if (setup_.reading.kind && setup_.reading.kind != kind)
-    fail("it is {}, and not {}", describe(kind), describe(*setup_.reading.kind));
-  return input;
 }
 
 bool AnyAccumulator::admit(Loaded& input, const std::string& path) {

@@ -17,7 +17,7 @@ class AnyAccumulator {
 
   explicit AnyAccumulator(const AccumulatorSetup& setup) : setup_(setup), of_kinds_(setup) {}
 
-  Loaded load(io::InputStream& stream, const Origin& origin, Warnings& warnings);
+  Loaded load(io::Decoded& decoded, const Origin& origin, Warnings& warnings);
   bool admit(Loaded& input, const std::string& path);
   void fold(Loaded& input, size_t lane);
   bool order_may_matter() const;
@@ -32,6 +32,8 @@ class AnyAccumulator {
   static void select(Loaded& input, const std::function<bool(uint64_t)>& is_wanted);
 
  private:
+  Loaded load_file(io::InputStream& stream, const Origin& origin, Warnings& warnings);
+
   AccumulatorSetup setup_;
   Kinds::Accumulators of_kinds_;
   ProfileKind kind_{};

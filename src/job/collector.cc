@@ -84,30 +84,32 @@ class InputStages : public Stages {
   bool admit(size_t number) override {
     auto& [output, position, fetched] = inputs_[number];
     if (output->has_stopped) return false;
-    const auto& [digest, error, warnings, size, normal_total, is_empty] =
-        output->task->notes[position];
+    InputNotes& notes = output->task->notes[position];
     Ledger& ledger = output->task->ledger;
     InputRecord& record = ledger.inputs[position];
     const std::string path = io::shown_input(record.path);
-    record.size = size;
-    if (!error.empty()) {
-      record.status = InputRecord::Status::invalid;
-      record.error = error;
-      record.is_empty = is_empty;
-      // Whether an empty file is excused depends on the other inputs.
-      if (!job_.failures.skips_invalid() && !is_empty) output->stop(failure_of(record));
-      return false;
+    record.size = notes.size;
+    if (notes.error.empty()) {
+      for (const Warning& warning : notes.warnings)
+        ledger.warnings.emplace_back(warning).file = path;
+      try {
+        const bool must_fold = output->collector->admit(position, path);
+        record.status = InputRecord::Status::ok;
+        return must_fold;
+      } catch (const Misfit& misfit) {
+        notes.reject(misfit, context_.redaction);
+      } catch (const Error& mismatch) {
+        // Neither of two inputs that do not mix is the bad one, so no failure mode skips this.
+        output->stop(mismatch.what());
+        return false;
+      }
     }
-    for (const Warning& warning : warnings) ledger.warnings.emplace_back(warning).file = path;
-    try {
-      const bool must_fold = output->collector->admit(position, path);
-      record.status = InputRecord::Status::ok;
-      return must_fold;
-    } catch (const Error& mismatch) {
-      // Neither of two inputs that do not mix is the bad one, so no failure mode skips this.
-      output->stop(mismatch.what());
-      return false;
-    }
+    record.status = InputRecord::Status::invalid;
+    record.error = notes.error;
+    record.is_empty = notes.is_empty;
+    // Whether an empty file is excused depends on the other inputs.
+    if (!job_.failures.skips_invalid() && !notes.is_empty) output->stop(failure_of(record));
+    return false;
   }
 
   void fold(size_t number, size_t lane) override {

@@ -3,6 +3,7 @@
 #include "job/collector.h"
 #include "job/destination.h"
 #include "job/names_of_binary.h"
+#include "job/plan/selection.h"
 #include "names/stand_ins.h"
 #include "util/fail.h"
 
@@ -56,7 +57,10 @@ AccumulatorSetup JobContext::setup_with(std::shared_ptr<NameTable> names) const 
           .takes_only_recordings = is_by_binary(job),
           .drops_opaque_data = redaction.is_active(),
           .most_traces = job.merging.most_traces.value_or(100),
-          .longest_trace = job.merging.longest_trace.value_or(10'000)};
+          .longest_trace = job.merging.longest_trace.value_or(10'000),
+          .is_chosen = [this](const std::string& path) {
+            return passes_globs(job.selection, {.path = path, .relative_path = path});
+          }};
 }
 
 void JobContext::check_cancelled() const {

@@ -83,7 +83,21 @@ Format choose_format(const Encoding& encoding, std::optional<Format> of_name, Fo
   return format;
 }
 
+Destination folder_destination(const Job& job, const std::string& path) {
+  const bool is_archive =
+      job.batch ? writes_archive(*job.batch) : io::archive_type_of(path).has_value();
+  if (is_archive || io::descriptor_named(path))
+    fail<UsageError>("the result is a folder of .gcda files; give {} the path of a folder",
+                     job.batch ? "--out-dir" : "--output");
+  return {path, {Format::gcda, job.encoding}};
+}
+
 }  // namespace
+
+bool has_format_options(const Job& job) {
+  return job.encoding.format || !needs_of(job.encoding).empty() ||
+         (job.batch && job.batch->codec.value_or(Codec::none) != Codec::none);
+}
 
 std::string planned_path(const Job& job, const std::string& name) {
   return job.batch ? io::join_path(job.batch->folder, name) : job.output.value_or("");
@@ -112,6 +126,7 @@ bool appends_suffix(const Job& job) {
 
 Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs) {
   const std::string path = planned_path(job, name);
+  if (inputs.format == Format::gcda) return folder_destination(job, path);
   if (!job.batch) {
     Format usual = inputs.format == Format::gcov ? Format::gcov : Format::extbinary;
     if (io::is_terminal(path)) usual = Format::text;

@@ -30,6 +30,9 @@ struct InputTraits {
 /// UsageError if an option cannot apply to the format.
 Destination destination_for(const Job& job, const std::string& name, const InputTraits& inputs);
 
+/// Whether the job says how its outputs are to be encoded or compressed.
+bool has_format_options(const Job& job);
+
 /// The output's path, as far as it is known before its inputs are read.
 std::string planned_path(const Job& job, const std::string& name);
 

@@ -54,7 +54,7 @@ std::optional<std::string> check_figures(const Ledger& ledger, const Gates& gate
   }
   if (ledger.functions.after < gates.min_functions) {
     return fmt::format("the result has {}, fewer than --min-functions {}",
-                       count_of(ledger.functions.after, "function"), gates.min_functions);
+                       count_of(ledger.functions.after, ledger.unit()), gates.min_functions);
   }
   if (ledger.functions.after == 0 && !gates.allow_empty)
     return "the result is empty; --allow-empty accepts that";

@@ -6,6 +6,7 @@
 
 #include <boost/mp11/algorithm.hpp>
 
+#include "gcda/kind.h"
 #include "instr/kind.h"
 #include "sample/kind.h"
 
@@ -32,7 +33,9 @@ struct KindTable {
 };
 
 /// In the order of `ProfileKind`. Later kinds are asked first whether they recognise a file.
-using Kinds = KindTable<sample::Kind, instr::Kind>;
+using Kinds = KindTable<sample::Kind, instr::Kind, gcda::Kind>;
+
+static_assert(HasNames<sample::Profile> && HasNames<instr::Profile>);
 
 using AnyProfile = Kinds::AnyProfile;
 

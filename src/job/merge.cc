@@ -4,6 +4,7 @@
 
 #include "io/archives/archive.h"
 #include "job/context.h"
+#include "job/plan/runs.h"
 #include "job/survey.h"
 #include "util/fail.h"
 
@@ -79,7 +80,7 @@ Merge::Merge(const JobContext& context, OutputTask& task, std::shared_ptr<NameTa
 
 void Merge::load(size_t input, io::Decoded& decoded, Warnings& warnings) {
   if (input == 0) sum_.codec = decoded.codec;
-  Input loaded{accumulator_.load(decoded.stream, origins_[input], warnings)};
+  Input loaded{accumulator_.load(decoded, origins_[input], warnings)};
   task_.notes[input].size = AnyAccumulator::size_of(loaded.counts);
   if (context_.job.merging.match_renamed) loaded.names = AnyAccumulator::names_in(loaded.counts);
   inputs_[input] = std::make_unique<Input>(std::move(loaded));
@@ -162,7 +163,7 @@ LoadedProfile read_whole(io::Decoded& decoded, AccumulatorSetup setup) {
   setup.has_one_input = true;
   AnyAccumulator single(setup);
   {
-    AnyAccumulator::Loaded input = single.load(decoded.stream, {}, warnings);
+    AnyAccumulator::Loaded input = single.load(decoded, {}, warnings);
     if (single.admit(input, ""))
       for_each_index(worker_count(), 1, [&](size_t lane) { single.fold(input, lane); });
   }
@@ -171,7 +172,12 @@ LoadedProfile read_whole(io::Decoded& decoded, AccumulatorSetup setup) {
 
 Warnings read_named(const std::string& path, const std::function<Warnings(io::Decoded&)>& read,
                     const std::function<io::Decoded()>& open) try {
-  io::Decoded decoded = open ? open() : io::decode(io::open_file(path));
+  const io::FoundFile file = find_run(path).value_or(io::FoundFile{.path = path});
+  io::FetchedInput run(file);
+  io::Decoded decoded = [&] {
+    if (!file.files.empty()) return run.open(false);
+    return open ? open() : io::decode(io::open_file(path));
+  }();
   if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))
     fail("it is an archive; merge it into one profile first");
   Warnings warnings = read(decoded);

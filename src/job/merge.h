@@ -103,8 +103,8 @@ struct LoadedProfile {
 /// Reads one file as it is, hottest function first. Errors and warnings name no path.
 LoadedProfile read_whole(io::Decoded& decoded, AccumulatorSetup setup);
 
-/// Calls `read` on what `open` gives, or else on the file at `path`, and adds the path to its
-/// errors and warnings. Refuses an archive.
+/// Calls `read` on the run at `path`, or else on what `open` gives or on the file there, and adds
+/// the path to its errors and warnings. Refuses an archive.
 Warnings read_named(const std::string& path, const std::function<Warnings(io::Decoded&)>& read,
                     const std::function<io::Decoded()>& open = {});
 

@@ -5,6 +5,7 @@
 #include "io/codec.h"
 #include "job/output_archive.h"
 #include "util/digest.h"
+#include "util/fail.h"
 
 namespace profmill {
 namespace {
@@ -50,6 +51,21 @@ class PendingFiles : public PendingOutput {
   std::optional<io::OutputFile> imports_;
 };
 
+class PendingFolder : public PendingOutput {
+ public:
+  PendingFolder(const gcda::Profile& profile, const Destination& to)
+      : folder_(to.path, to.is_marked) {
+    write_folder(profile, folder_);
+  }
+
+  std::string profile_digest() const override { return folder_.digest(); }
+  std::string imports_digest() const override { return ""; }
+  void commit() override { folder_.commit(); }
+
+ private:
+  io::OutputFolder folder_;
+};
+
 class PendingMembers : public PendingOutput {
  public:
   PendingMembers(const AnyProfile& profile, const Destination& to, OutputArchive& archive)
@@ -76,11 +92,21 @@ class PendingMembers : public PendingOutput {
 
 void encode(const AnyProfile& profile, const Destination& to, io::Sink& sink) {
   io::CompressingSink compressed(to.codec, sink);
-  std::visit([&](const auto& of_kind) { write_profile(of_kind, to.target, compressed); }, profile);
+  std::visit(
+      [&]<class Profile>(const Profile& of_kind) {
+        if constexpr (IsFile<Profile>) {
+          write_profile(of_kind, to.target, compressed);
+        } else {
+          fail<UsageError>("{} cannot be written as one file", KindOf<Profile>::description);
+        }
+      },
+      profile);
   compressed.finish();
 }
 
 std::unique_ptr<PendingOutput> write_output(const AnyProfile& profile, const Destination& to) {
+  if (const auto* const folder = std::get_if<gcda::Profile>(&profile))
+    return std::make_unique<PendingFolder>(*folder, to);
   return std::make_unique<PendingFiles>(profile, to);
 }
 

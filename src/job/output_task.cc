@@ -1,12 +1,14 @@
 #include "job/output_task.h"
 
 #include "job/destination.h"
+#include "profile/accumulating.h"
 
 namespace profmill {
 
 void InputNotes::reject(const Error& cause, const Redaction& redaction) {
   error = redaction.discreet(cause.what());
   is_empty = dynamic_cast<const EmptyInput*>(&cause) != nullptr;
+  is_misfit = dynamic_cast<const Misfit*>(&cause) != nullptr;
 }
 
 OutputTask::OutputTask(const Plan& plan, const PlannedOutput& planned,

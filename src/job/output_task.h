@@ -31,6 +31,8 @@ struct InputNotes {
   std::optional<uint64_t> normal_total;
   /// It is a bad input because it has no bytes.
   bool is_empty = false;
+  /// It is a bad input only because of the earlier ones.
+  bool is_misfit = false;
 
   /// Notes why it is a bad input.
   void reject(const Error& cause, const Redaction& redaction);

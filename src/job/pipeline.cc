@@ -4,6 +4,7 @@
 #include "job/gates.h"
 #include "job/kinds.h"
 #include "job/pass_driver.h"
+#include "job/plan/runs.h"
 #include "ledger/figures.h"
 #include "util/fail.h"
 
@@ -47,7 +48,8 @@ class Pipeline {
   FinishedOutput run() {
     generate();
     share();
-    rename_and_conceal();
+    ledger_.counts_object_files = !HasNames<Profile>;
+    if constexpr (HasNames<Profile>) rename_and_conceal();
     PassDriver<Profile>& driver = driver_.emplace(profile_, context_, to_, ledger_);
     driver.run_passes(/*after_budgets=*/false);
     driver.apply_budgets();
@@ -147,7 +149,8 @@ class Pipeline {
     }
     if (!context_.redaction.is_active()) return;
     const StageClock::Timer timer(context_.clock, "verify");
-    context_.redaction.require_absent(list_names(profile_), *names_);
+    if constexpr (HasNames<Profile>)
+      context_.redaction.require_absent(list_names(profile_), *names_);
   }
 
   /// None if a folder or archive of baselines has none for this output. Sets the path that was
@@ -170,6 +173,10 @@ class Pipeline {
       digest.emplace();
       return std::nullopt;
     }
+    if constexpr (IsFolder<Profile>) {
+      digest = digest_of_profile(path);
+      return load_profile(path, reading, names_);
+    }
     const io::FileDigest file(path);
     LoadedProfile loaded =
         load_profile(path, reading, names_, [&] { return io::decode(file.open()); });
@@ -191,8 +198,10 @@ class Pipeline {
     }
     auto& baseline = std::get<Profile>(loaded->profile);
     try {
-      if (job_.merging.match_renamed && !job_.encoding.use_md5)
-        respell(baseline, used_names(profile_));
+      if constexpr (HasNames<Profile>) {
+        if (job_.merging.match_renamed && !job_.encoding.use_md5)
+          respell(baseline, used_names(profile_));
+      }
       ledger_.baseline_similarity = similarity_for_gate(baseline, profile_);
     } catch (const Error& error) {
       fail("{}: {}", *path, error.what());
@@ -284,8 +293,9 @@ FinishedOutput run_pipeline(Sum sum, const JobContext& context, OutputTask& task
 StandIns conceal_inputs(Sum& sum, const JobContext& context) {
   if (!context.redaction.is_active()) return {};
   return std::visit(
-      [&](auto& profile) {
-        StandIns stand_ins = conceal(profile, context);
+      [&]<class Profile>(Profile& profile) {
+        StandIns stand_ins;
+        if constexpr (HasNames<Profile>) stand_ins = conceal(profile, context);
         sort_hottest_first(profile);
         // A conflict may have kept one of these names out of the sum.
         NameTable& names = *profile.names;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <ctime>
 
+#include "job/kinds.h"
+#include "job/plan/runs.h"
 #include "job/plan/selection.h"
 #include "job/streamed_merge.h"
 #include "util/fail.h"
@@ -133,7 +135,7 @@ void JobSequence::plan_job(size_t job, bool is_its_turn) {
   planning.reader = std::make_unique<io::InputReader>(plan.job().reading.max_input_size);
   walk_inputs(plans_, job, promised, earlier_outputs_, places);
   const Selector selector(plan.job());
-  selector.look_into(plan.inputs, *planning.reader, is_its_turn);
+  selector.look_into(plan, *planning.reader, is_its_turn);
   planning.unexpanded = can_stream(plan) ? plan.inputs : std::vector<PlannedInput>();
   if (!awaits_archives(job)) selector.list_archives(plan.inputs, *planning.reader, false);
   selector.select(plan, *planning.reader);
@@ -181,6 +183,10 @@ const Plan& JobSequence::final_plan(size_t job) {
   }
   if (!plan.request.failure.empty()) throw Error(plan.request.failure);
   check_shares(plan);
+  if (std::ranges::any_of(plan.inputs, [](const PlannedInput& input) {
+        return input.is_chosen() && holds_runs(input.file);
+      }))
+    check_applies(plan.job(), ProfileKind::gcda);
   note_neighbours(plan);
   return plan;
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "job/plan/runs.h"
 #include "job/plan/selection.h"
 #include "job/survey.h"
 
@@ -22,6 +23,7 @@ bool can_stream(const Plan& plan) {
          !job.selection.latest && !job.selection.max_age && !job.merging.half_life &&
          !needs_survey(job) && job.merging.shares.empty() && !job.merging.match_renamed &&
          !job.reading.remapping_file && has_input(&io::FoundFile::is_archive) &&
+         !has_input(holds_runs) &&
          !has_input([](const io::FoundFile& file) { return file.is_pipe && !file.is_archive; });
 }
 
@@ -90,7 +92,8 @@ class StreamedMerge::Streaming : public Stages {
     try {
       io::Decoded decoded = input.contents ? io::decode_member(*std::move(input.contents))
                                            : io::FetchedInput(input.file).open(false);
-      input.counts = accumulator_.load(decoded.stream, arrival.origin, arrival.notes.warnings);
+      input.counts = accumulator_.load(decoded, arrival.origin, arrival.notes.warnings);
+      if (kind_of(*input.counts) == ProfileKind::gcda) has_failed_ = true;
       arrival.notes.size = AnyAccumulator::size_of(*input.counts);
       arrival.header = AnyAccumulator::header_of(*input.counts);
     } catch (const Error& error) {
@@ -158,6 +161,7 @@ class StreamedMerge::Streaming : public Stages {
       progress_ = archive_->progress();
       io::FoundFile file = reader.member_of(archive.file, *std::move(member));
       if (!file.error.empty() || !selector_.would_choose(file)) continue;
+      if (is_object_file(file.path)) fail("a run can only be read whole");
       if (file.path < last_path_) is_out_of_order_ = true;
       last_path_ = file.path;
       std::string source = selector_.source_of(file, context_.plan.given(archive).source);

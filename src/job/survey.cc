@@ -21,7 +21,7 @@ class Survey : public Collector {
       : context_(context), task_(task), functions_(task.inputs.size()) {}
 
   void load(size_t input, io::Decoded& decoded, Warnings& warnings) override {
-    const AnyAccumulator::Loaded counts = parser_.load(decoded.stream, {}, warnings);
+    const AnyAccumulator::Loaded counts = parser_.load(decoded, {}, warnings);
     task_.notes[input].size = AnyAccumulator::size_of(counts);
     if (context_.job.merging.screen) functions_[input] = AnyAccumulator::functions_in(counts);
   }

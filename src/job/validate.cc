@@ -138,6 +138,29 @@ void check_patterns(const Job& job) {
   }
 }
 
+void check_fits_counters(const Job& job) {
+  const Passes& passes = job.passes;
+  for (const auto& [option, is_given] : std::initializer_list<OptionUse>{
+           {"--redact", !passes.redact_patterns.empty() || !passes.redact_lists.empty()},
+           {"--function", !std::ranges::all_of(passes.keep_patterns, &std::string::empty)},
+           {"--no-function", !passes.drop_patterns.empty()},
+           {"--only-in", passes.only_in.has_value()},
+           {"--remapping-file", job.reading.remapping_file.has_value()},
+           {"--match-renamed", job.merging.match_renamed},
+           {"--explain", !job.explain.empty()},
+           {"--keep", job.budgets.keep.has_value()},
+           {"--keep-samples", job.budgets.keep_samples.has_value()},
+           {"--output-size-limit", job.budgets.output_size.has_value()}}) {
+    if (!is_given) continue;
+    fail<UsageError>(
+        "{} goes by functions, and .gcda files hold no function names; --include and --exclude "
+        "choose object files",
+        option);
+  }
+  require(!has_format_options(job),
+          ".gcda files can only be written as they are; leave out the options for a format");
+}
+
 /// The options that some kind may refuse: those of this kind's passes, and its other own ones.
 std::vector<OptionUse> options_of(ProfileKind kind, const Job& job) {
   return with_kind(kind, [&](auto index) {
@@ -152,6 +175,7 @@ std::vector<OptionUse> options_of(ProfileKind kind, const Job& job) {
 }  // namespace
 
 void check_applies(const Job& job, ProfileKind kind) {
+  if (kind == ProfileKind::gcda) check_fits_counters(job);
   const std::vector<OptionUse> own = options_of(kind, job);
   for (uint8_t other = 0; other < Kinds::size; ++other) {
     for (const OptionUse& use : options_of(ProfileKind{other}, job)) {

@@ -197,6 +197,7 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
       sum.names += output.redacted->names;
       for (const auto& [rule, names] : output.redacted->matches) sum.matches[rule] += names;
     }
+    totals.counts_object_files |= output.counts_object_files;
     if (output.recordings) add_recordings(*output.recordings, totals);
     totals.conflicts.records += output.conflicts.records;
     totals.conflicts.samples = saturating_add(totals.conflicts.samples, output.conflicts.samples);

@@ -157,6 +157,20 @@ constexpr auto wordings = std::to_array<Wording>({
      {"thin input"}},
     {baseline_waived, "baseline-waived",
      "{3}; the result is written all the same, because {2}"},
+    {other_stamps, "other-stamps",
+     "the runs have {0} from different compilations of the same code, such as {3}; gcov needs the "
+     ".gcno files of the first run's", {"object file"}},
+    {runs_not_paired, "runs-not-paired",
+     "{3} and {4} are of one object file, but have different paths and are not added up; for a "
+     "folder of runs, give --each-subfolder"},
+    {sites_cut, "sites-cut",
+     "some sites have more values than a .gcda file has room for: dropped {0}", {"rarer one"}},
+    {summary_overflow, "summary-overflow",
+     "Counter overflow: runs or sum_max stop at 2^32-1 in {0}, so GCC will take too much code for hot",
+     {"object file"}},
+    {arcs_rounded, "arcs-rounded",
+     "scaled counts were rounded, and may no longer add up within a function; compile with "
+     "-fprofile-correction"},
 });
 // clang-format on
 

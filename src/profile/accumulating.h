@@ -14,6 +14,7 @@
 #include "io/input_stream.h"
 #include "ledger/account.h"
 #include "names/name_table.h"
+#include "profmill/error.h"
 #include "profmill/job.h"
 
 namespace profmill {
@@ -40,6 +41,14 @@ struct AccumulatorSetup {
   /// Limits on temporal traces: how many there are, and how many functions each has.
   uint64_t most_traces = max_count;
   uint64_t longest_trace = max_count;
+  /// Chooses among the files that an input itself lists, by their paths. Empty if all are wanted.
+  std::function<bool(const std::string&)> is_chosen;
+};
+
+/// For an input that is from another build than the earlier ones, and so is a bad input.
+class Misfit : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Adding the sum of a shard's inputs can give another result than adding those inputs one by one.
@@ -90,8 +99,8 @@ concept IsAccumulator = std::constructible_from<Accumulator, const AccumulatorSe
                           {
                             accumulator.load(stream, Origin(), warnings)
                           } -> std::same_as<decltype(input)>;
-                          // Throws Error if it does not mix with the earlier inputs. Returns
-                          // whether it must be folded.
+                          // Throws Error or Misfit if it does not mix with the earlier inputs.
+                          // Returns whether it must be folded.
                           { accumulator.admit(input, std::string()) } -> std::same_as<bool>;
                           accumulator.fold(input, size_t());
                           // Whether the inputs that have been folded could give other functions in

@@ -1,8 +1,10 @@
 // Fills in a `Comparison` for any kind of profile.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
+#include "names/name_table.h"
 #include "profmill/comparison.h"
 #include "util/counts.h"
 #include "util/parallel.h"
@@ -15,6 +17,23 @@ struct Match {
   const Function* old_function = nullptr;
   const Function* new_function = nullptr;
 };
+
+/// In the order of the new profile, and then the functions that it lacks.
+template <class Profile, class Function = decltype(Profile::functions)::value_type>
+std::vector<Match<Function>> match_by_name(const Profile& old_profile, const Profile& new_profile) {
+  std::vector<Match<Function>> matches;
+  std::unordered_map<NameId, size_t> places;
+  for (const Function& function : new_profile.functions) {
+    places[function.name] = matches.size();
+    matches.push_back({.new_function = &function});
+  }
+  for (const Function& function : old_profile.functions) {
+    const auto known = places.find(function.name);
+    (known != places.end() ? matches[known->second] : matches.emplace_back()).old_function =
+        &function;
+  }
+  return matches;
+}
 
 /// `pair_counts(old_function, new_function, pair)` adds the counts of a function that both have.
 template <class Function, class NameOf, class SamplesOf, class PairCounts>

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/input_stream.h"
+#include "io/output_folder.h"
 #include "io/sink.h"
 #include "ledger/shares.h"
 #include "names/name_uses.h"
@@ -69,32 +70,45 @@ std::optional<std::string> imports_of(const Profile& /*profile*/) {
 
 /// The functions are free ones in the kind's namespace, and its headers give their contracts.
 template <class Profile, class Function = decltype(Profile::functions)::value_type>
-concept IsModel =
-    requires(Profile profile, Function function, const NameTable& names,
-             std::function<NameId(NameId)> new_name, std::function<bool(NameId)> is_unwanted) {
-      { profile.names } -> std::convertible_to<std::shared_ptr<NameTable>>;
-      { profile.properties.format } -> std::convertible_to<std::optional<Format>>;
-      { function.account } -> std::convertible_to<Account>;
+concept IsModel = requires(Profile profile, Function function, const NameTable& names) {
+  { profile.names } -> std::convertible_to<std::shared_ptr<NameTable>>;
+  { profile.properties.format } -> std::convertible_to<std::optional<Format>>;
+  { function.account } -> std::convertible_to<Account>;
 
-      { measure_of(function) } -> std::same_as<Measure>;
-      { size_estimate(function) } -> std::same_as<uint64_t>;
-      { label_of(function, names) } -> std::same_as<Label>;
-      { is_hotter(function, function, names) } -> std::same_as<bool>;
-      scale_counts(function, Scale());
-      sort_hottest_first(profile);
-      join_repeats(profile);
-      check_valid(profile);
+  { measure_of(function) } -> std::same_as<Measure>;
+  { size_estimate(function) } -> std::same_as<uint64_t>;
+  { label_of(function, names) } -> std::same_as<Label>;
+  { is_hotter(function, function, names) } -> std::same_as<bool>;
+  scale_counts(function, Scale());
+  sort_hottest_first(profile);
+  join_repeats(profile);
+  check_valid(profile);
+};
 
-      { used_names(profile) } -> std::same_as<std::vector<NameId>>;
-      { respell(profile, std::vector<NameId>()) } -> std::same_as<Renamed>;
-      { list_names(profile) } -> std::same_as<std::vector<NameUse>>;
-      rename(profile, new_name);
-      replace_all_names(profile, new_name);
-      remove_names(profile, is_unwanted);
-    };
+/// A kind without these cannot be redacted or renamed, and must refuse the options for that.
+template <class Profile>
+concept HasNames = requires(Profile profile, std::function<NameId(NameId)> new_name,
+                            std::function<bool(NameId)> is_unwanted) {
+  { used_names(profile) } -> std::same_as<std::vector<NameId>>;
+  { respell(profile, std::vector<NameId>()) } -> std::same_as<Renamed>;
+  { list_names(profile) } -> std::same_as<std::vector<NameUse>>;
+  rename(profile, new_name);
+  replace_all_names(profile, new_name);
+  remove_names(profile, is_unwanted);
+};
+
+template <class Profile>
+concept IsFile = requires(const Profile& profile, const Target& target, io::Sink& sink) {
+  write_profile(profile, target, sink);
+};
+
+template <class Profile>
+concept IsFolder =
+    requires(const Profile& profile, io::OutputFolder& folder) { write_folder(profile, folder); };
 
 template <class Kind, class Profile = Kind::Profile>
-concept IsKind = IsModel<Profile> && IsAccumulator<typename Kind::Accumulator, Profile> &&
+concept IsKind = IsModel<Profile> && (IsFile<Profile> || IsFolder<Profile>) &&
+                 IsAccumulator<typename Kind::Accumulator, Profile> &&
                  requires(Profile profile, const Job& job, const Target& target, io::Sink& sink,
                           Warnings& warnings) {
                    { Kind::id } -> std::convertible_to<ProfileKind>;
@@ -106,7 +120,6 @@ concept IsKind = IsModel<Profile> && IsAccumulator<typename Kind::Accumulator, P
                    { Kind::recognises(std::string_view()) } -> std::same_as<bool>;
                    { Kind::suffix_of(Format()) } -> std::same_as<std::string_view>;
                    fit_to_format(profile, target, warnings);
-                   write_profile(profile, target, sink);
 
                    // Its table of passes, and the job's other options that need this kind.
                    { Kind::passes() } -> std::same_as<std::span<const Pass<Profile>>>;

@@ -133,6 +133,7 @@ Json report_of(const Ledger& ledger) {
   if (!ledger.error.empty()) json["error"] = as_utf8(ledger.error);
   if (!ledger.output.empty()) json["output"] = as_utf8(ledger.output);
   json["inputs"] = json_of(ledger.inputs);
+  if (ledger.counts_object_files) json["functions_are"] = "object files";
   json["functions"] = json_of(ledger.functions);
   json["samples"] = json_of(ledger.samples);
   json["retained"] = ledger.retained();

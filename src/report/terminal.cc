@@ -78,7 +78,7 @@ std::string retention_summary(const Outcome& outcome) {
   std::string text = "Read " + count_of(ledger.count(InputRecord::Status::ok), "input");
   if (const uint64_t invalid = ledger.count(InputRecord::Status::invalid))
     text += fmt::format(" and left out {} invalid", with_commas(invalid));
-  text += fmt::format("; kept {} functions", kept(ledger.functions));
+  text += fmt::format("; kept {} {}s", kept(ledger.functions), ledger.unit());
   text += std::isnan(ledger.retained())
               ? "; samples kept: -\n"
               : fmt::format(" and {} of {}.\n", percent(ledger.retained()),

@@ -44,6 +44,7 @@ AnyProfile merge(std::string_view bytes, int copies) {
     check_valid(profile);
     return profile;
   };
+  if (gcda::is_stream(bytes)) return merge_as(gcda::Kind());
   return instr::Kind::recognises(bytes) ? merge_as(instr::Kind()) : merge_as(sample::Kind());
 }
 
@@ -79,6 +80,16 @@ void exercise(sample::Profile& profile) {
 
 void exercise(instr::Profile& profile) {
   for (const Format format : {Format::text, Format::binary}) write_and_read_back(profile, format);
+}
+
+void exercise(gcda::Profile& profile) {
+  for (gcda::ObjectFile& object : profile.functions) {
+    cut_sites(object);
+    const Buffer bytes = write_file(object);
+    require_invariant(write_file(gcda::read_file(bytes.view()).object).view() == bytes.view(),
+                      "a .gcda file reads back as it was written");
+  }
+  similarity_for_gate(profile, profile);
 }
 
 /// Inputs that leave their format are passed over, so that each target keeps to its own parser.
@@ -133,7 +144,7 @@ void cfg(std::string_view bytes) {
 
 std::span<const Target> targets() {
   using Bytes = std::string_view;
-  static constexpr std::array<Target, 10> all = {{
+  static constexpr std::array<Target, 11> all = {{
       {"sample-text", [](Bytes bytes) { profile_if(!instr::Kind::recognises(bytes), bytes); }},
       {"extbinary",
        [](Bytes bytes) { profile_if(bytes.starts_with(sample::binary::extbinary_magic), bytes); }},
@@ -143,6 +154,7 @@ std::span<const Target> targets() {
       {"instr-text", [](Bytes bytes) { profile_if(instr::Kind::recognises(bytes), bytes); }},
       {"indexed", [](Bytes bytes) { profile_if(bytes.starts_with(instr::indexed_magic), bytes); }},
       {"instr-raw", [](Bytes bytes) { profile_if(instr::is_raw(bytes), bytes); }},
+      {"gcda", [](Bytes bytes) { profile_if(gcda::is_stream(bytes), bytes); }},
       {"recording", recording},
       {"cfg", cfg},
       {"archive", archive},

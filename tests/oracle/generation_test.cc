@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/program_test.h"
+#include "support/recording.h"
 
 namespace profmill::test {
 namespace {
@@ -192,12 +193,13 @@ TEST_F(LinuxSymbols, StubsAndCodeFromAJustInTimeCompilerAreNamed) {
     perf record -q -N -e cpu-clock:u -o perf.data ./p >said; read pid address <said
     echo $address a Jitted::loop >fs/tmp/perf-$pid.map)");
   EXPECT_EQ(hot_methods("--symfs fs"), "Jitted::loop\n");
-  write("s.c",
-        "#include <stdlib.h>\nvolatile int v;\n"
-"int main(void) { for (int i = 0; i < 100000000; ++i) v = abs(i); }\n");
-  succeeds("clang-22 -fno-builtin -w s.c -o p");
-  record();
-  EXPECT_THAT(output_of("profmill hotspots perf.data"), HasSubstr("abs@plt"));
+  // A timer hardly ever stops a program in a stub.
+  const std::string stub = output_of("objdump -d p | awk '/<mmap@plt>:/ { print $1 }'");
+  RecordingBuilder recording;
+  recording.map(1, 0x10000, 0x10000, 0, "/p");
+  recording.sample(1, 0x10000 + std::stoull(stub, nullptr, 16), 5);
+  write("perf.data", recording.file());
+  EXPECT_THAT(output_of("profmill hotspots perf.data --symfs fs"), HasSubstr("mmap@plt"));
 }
 
 TEST_F(LinuxSymbols, TheAdviceForAFolderOfThreadsWorks) {

@@ -107,23 +107,6 @@ void add_record(std::string_view name, const Function* old_function, const Recor
   }
 }
 
-/// In the order of the new profile, and then the functions that it lacks.
-std::vector<Match<Function>> match_functions(const Profile& old_profile,
-                                             const Profile& new_profile) {
-  std::vector<Match<Function>> matches;
-  std::unordered_map<NameId, size_t> places;
-  for (const Function& function : new_profile.functions) {
-    places[function.name] = matches.size();
-    matches.push_back({.new_function = &function});
-  }
-  for (const Function& function : old_profile.functions) {
-    const auto known = places.find(function.name);
-    (known != places.end() ? matches[known->second] : matches.emplace_back()).old_function =
-        &function;
-  }
-  return matches;
-}
-
 uint64_t samples_of(const Record& record) {
   return measure_of(view_of(record)).samples;
 }
@@ -151,7 +134,7 @@ EdgeOverlap edge_overlap(const Profile& old_profile, const Profile& new_profile,
       for (const Record& record : records.of(function)) add_sums(record, result.counts, sum);
     }
   }
-  for (const auto& [old_function, new_function] : match_functions(old_profile, new_profile)) {
+  for (const auto& [old_function, new_function] : match_by_name(old_profile, new_profile)) {
     if (new_function == nullptr) break;
     for (const Record& record : records.of(*new_function))
       add_record(new_profile.names->text(new_function->name), old_function, record, options,
@@ -165,7 +148,7 @@ EdgeOverlap edge_overlap(const Profile& old_profile, const Profile& new_profile,
 Comparison compare(const Profile& old_profile, const Profile& new_profile, bool context_sensitive) {
   const RecordChoice records(old_profile, new_profile, context_sensitive);
   return compare_matches(
-      match_functions(old_profile, new_profile),
+      match_by_name(old_profile, new_profile),
       [&](const Function& function) { return std::string(new_profile.names->text(function.name)); },
       [&](const Function& function) {
         uint64_t sum = 0;

@@ -18,6 +18,7 @@
 #include "job/destination.h"
 #include "job/merge.h"
 #include "job/plan/planning.h"
+#include "job/plan/runs.h"
 #include "job/plan/selection.h"
 #include "perf/header.h"
 #include "util/fail.h"
@@ -67,6 +68,7 @@ class ClashFinder {
         for (const Write& write : writes_to(input.file.place, input.file.path)) {
           if (!may_replace(write, *plan, input)) refuse_overwriting(write, *plan, input);
         }
+        if (has_folders_) check_folders_above(*plan, input);
       }
       if (plan->job().batch) check_next_run(*plan);
     }
@@ -92,6 +94,7 @@ class ClashFinder {
         fail<UsageError>("{} would overwrite {}", describe(write), describe(other));
     }
     known->second.push_back(write);
+    has_folders_ |= place.type == io::Place::Type::folder;
     if (place.type == io::Place::Type::file && place.identity)
       by_identity_.emplace(*place.identity, write);
   }
@@ -134,6 +137,27 @@ class ClashFinder {
         writes.push_back(other->second);
     }
     return writes;
+  }
+
+  /// An output that is a folder may replace any object file in it.
+  void check_folders_above(const Plan& reader, const PlannedInput& input) const {
+    const auto check = [&](const io::FoundFile& file) {
+      for (std::string_view above = file.place.real_path; above.size() > 1;) {
+        above = io::split_path(above).first;
+        const auto writes = by_path_.find(above);
+        if (writes == by_path_.end()) continue;
+        const Write& write = writes->second.front();
+        const bool is_meant =
+            write.plan < &reader || write.file->place.is_same_as(input.file.place) ||
+            (!input.is_chosen() &&
+             (write.is_of_merge() || earlier_outputs_.contains(*write.plan, file.place)));
+        if (!is_meant)
+          refuse_overwriting(write, reader, {.file = file, .is_result = input.is_result});
+      }
+    };
+    if (input.file.member) return;
+    std::ranges::for_each(input.file.files, check);
+    if (input.is_result && is_object_file(input.file.path)) check(input.file);
   }
 
   void check_named_reads(const Plan& plan) const {
@@ -230,6 +254,7 @@ class ClashFinder {
   std::vector<const Plan*> plans_;
   std::unordered_map<std::string_view, std::vector<Write>> by_path_;
   std::multimap<io::FileIdentity, Write> by_identity_;
+  bool has_folders_ = false;
 };
 
 bool is_recording(const std::string& path) {

@@ -20,7 +20,12 @@ bool EarlierOutputs::contains(const Plan& plan, const io::Place& place) {
       if (!result.imports.empty()) listed->second.insert(places.find(imports_path(path)).real_path);
     }
   }
-  return listed->second.contains(place.real_path);
+  // An output may be a folder.
+  for (std::string_view path = place.real_path; path.size() > 1;
+       path = io::split_path(path).first) {
+    if (listed->second.contains(std::string(path))) return true;
+  }
+  return false;
 }
 
 }  // namespace profmill

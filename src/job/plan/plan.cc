@@ -9,6 +9,7 @@
 #include "io/codec.h"
 #include "io/output_file.h"
 #include "job/destination.h"
+#include "job/plan/runs.h"
 #include "job/state/store.h"
 #include "util/fail.h"
 #include "util/strings.h"
@@ -47,6 +48,7 @@ void plan_merge(Plan& plan) {
 
 std::string output_name(const PlannedInput& input, const Job& job, const Batch& batch) {
   if (input.group) return fs::path(*input.group).lexically_normal();
+  if (holds_runs(input.file)) return input.file.relative_path;
   if (appends_suffix(job)) return std::string(io::without_codec_suffix(input.file.relative_path));
   if (!batch.codec) return input.file.relative_path;
   return fmt::format("{}{}", io::without_codec_suffix(input.file.relative_path),
@@ -111,7 +113,10 @@ void plan_batch(const Batch& batch, Plan& plan, io::PlaceFinder& places) {
   plan.outputs.reserve(outputs.size());
   for (auto& [name, output] : outputs) {
     if (!plan.writes_archive()) {
-      output.files = files_of(planned_path(plan.job(), name), suffixes, places);
+      const bool is_folder = std::ranges::any_of(
+          output.inputs, [&](size_t input) { return holds_runs(plan.inputs[input].file); });
+      output.files = files_of(planned_path(plan.job(), name),
+                              is_folder ? std::vector<std::string>(1) : suffixes, places);
       const io::FoundFile& first = plan.inputs[output.inputs.front()].file;
       output.replaces_input = !plan.has_groups && output.inputs.size() == 1 && !first.member &&
                               first.place.is_same_as(output.files.front().place);

@@ -99,6 +99,8 @@ struct PlannedInput {
   bool is_result = false;
   /// It does not exist yet, but an earlier job of the file will write it.
   bool is_promised = false;
+  /// It lies beside the subfolders of `--each-subfolder`.
+  bool is_beside_runs = false;
   /// In days, if the job asks for ages.
   uint64_t age = 0;
 

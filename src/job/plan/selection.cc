@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "job/destination.h"
+#include "job/plan/runs.h"
 #include "job/state/store.h"
 #include "util/counts.h"
 #include "util/dates.h"
@@ -33,6 +34,10 @@ bool matches_any(const std::vector<std::string>& globs, const io::FoundFile& fil
 
 bool is_included(const Selection& selection, const io::FoundFile& file) {
   return selection.include.empty() || matches_any(selection.include, file);
+}
+
+IsChosen choice_of(const Selection& selection) {
+  return [&](const io::FoundFile& file) { return passes_globs(selection, file); };
 }
 
 /// A member is known first by its path within the archive, and any other file by its whole path.
@@ -83,7 +88,10 @@ std::vector<PlannedInput*> candidates_of(Inputs& inputs, const Selection& select
   std::vector<PlannedInput*> candidates;
   for (PlannedInput& input : inputs) {
     if (!input.is_chosen() || (!all_named && input.is_named)) continue;
-    if (matches_any(selection.exclude, input.file)) {
+    if (input.is_beside_runs && input.file.error.empty() && !input.file.is_archive &&
+        !holds_runs(input.file)) {
+      input.left_out = "it is no run";
+    } else if (input.file.files.empty() && matches_any(selection.exclude, input.file)) {
       input.left_out = "it matches --exclude";
     } else if (!input.file.unlisted) {
       candidates.push_back(&input);
@@ -191,7 +199,13 @@ Selector::Selector(const Job& job) : job_(job) {
   if (job.selection.source_by) source_by_.emplace(*job.selection.source_by);
 }
 
-void Selector::look_into(Inputs& inputs, io::InputReader& reader, bool opens_pipes) const {
+bool passes_globs(const Selection& selection, const io::FoundFile& file) {
+  return !matches_any(selection.exclude, file) && is_included(selection, file);
+}
+
+void Selector::look_into(Plan& plan, io::InputReader& reader, bool opens_pipes) const {
+  gather_runs_in_folders(plan, choice_of(job_.selection));
+  Inputs& inputs = plan.inputs;
   // One program may be writing to several named pipes in turn, so they cannot all be opened ahead.
   const bool one_pipe = std::ranges::count_if(inputs, [](const PlannedInput& input) {
                           return input.file.is_pipe;
@@ -214,7 +228,10 @@ void Selector::list_archives(const Inputs& inputs, io::InputReader& reader,
       archives.push_back(&input.file);
   }
   reader.list(
-      archives, [this](const io::FoundFile& member) { return would_choose(member); },
+      archives,
+      [this](const io::FoundFile& member) {
+        return is_object_file(member.path) || would_choose(member);
+      },
       [this](const io::FoundFile& archive) { return is_fetching_likely(job_, archive); });
 }
 
@@ -222,9 +239,12 @@ void Selector::select(Plan& plan, const io::InputReader& reader) const {
   const Selection& selection = job_.selection;
   Inputs& inputs = plan.inputs;
   expand_archives(inputs, reader);
+  gather_runs_in_archives(plan, choice_of(selection));
   const std::vector<PlannedInput*> candidates = candidates_of(inputs, selection);
   for (PlannedInput* input : candidates) {
-    if (!is_included(selection, input->file)) input->left_out = "it matches no --include";
+    // The globs choose among the object files of runs.
+    if (!holds_runs(input->file) && !is_included(selection, input->file))
+      input->left_out = "it matches no --include";
   }
   leave_out_imports(candidates);
   if (source_by_) label_sources(inputs, *source_by_, plan.warnings);
@@ -245,8 +265,8 @@ std::string Selector::source_of(const io::FoundFile& file, const std::string& gi
 }
 
 bool Selector::would_choose(const io::FoundFile& file) const {
-  return !io::is_bookkeeping(file.relative_path) && !matches_any(job_.selection.exclude, file) &&
-         is_included(job_.selection, file) && (!group_by_ || capture(*group_by_, file));
+  return !io::is_bookkeeping(file.relative_path) && passes_globs(job_.selection, file) &&
+         (!group_by_ || capture(*group_by_, file));
 }
 
 }  // namespace profmill

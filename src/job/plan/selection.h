@@ -8,15 +8,17 @@
 
 namespace profmill {
 
+/// Whether `--include` and `--exclude` let the file through.
+bool passes_globs(const Selection& selection, const io::FoundFile& file);
+
 /// Applies the options that choose among the files of folders and archives, and label them.
 class Selector {
  public:
   explicit Selector(const Job& job);
 
-  /// Finds out which of the inputs are archives. Without `opens_pipes`, a pipe is taken for a
-  /// single profile.
-  void look_into(std::vector<PlannedInput>& inputs, io::InputReader& reader,
-                 bool opens_pipes) const;
+  /// Finds out which of the inputs are runs and archives. Without `opens_pipes`, a pipe is taken
+  /// for a single profile.
+  void look_into(Plan& plan, io::InputReader& reader, bool opens_pipes) const;
 
   /// Lists the archives among the inputs: all, or only those whose members are not known yet.
   void list_archives(const std::vector<PlannedInput>& inputs, io::InputReader& reader,

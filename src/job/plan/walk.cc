@@ -116,6 +116,15 @@ class InputWalk {
     }
   }
 
+  /// Whether the input is a merge's output, or lies in the folder that is one and that the walk
+  /// has merely come across.
+  bool is_output(const PlannedInput& input, const NamedPaths& named) const {
+    const io::Place& place = input.file.place;
+    if (is_among(place, named.output)) return true;
+    return !named.output.empty() && place.is_inside(named.output.front().place) &&
+           named.output.front().place.is_inside(plan_.named.roots[input.root].place);
+  }
+
   void leave_out_if_own(PlannedInput& input) {
     const io::Place& place = input.file.place;
     for (const Plan& any : plans_) {
@@ -127,7 +136,7 @@ class InputWalk {
     }
     const std::optional<PlannedPath>& out_dir = plan_.named.out_dir;
     // A batch's output that would be chosen stays an input, and the check for clashes refuses it.
-    if (is_among(place, plan_.named.output) ||
+    if (is_output(input, plan_.named) ||
         (out_dir && place.is_inside(out_dir->place) && !selector_.would_choose(input.file) &&
          earlier_outputs_.contains(plan_, place)))
       leave_out_as_result(input, "it is an output of the job");
@@ -149,14 +158,15 @@ class InputWalk {
   /// For each other job, the inputs that are its outputs.
   std::vector<std::vector<PlannedInput*>> outputs_of_other_jobs() {
     const std::unordered_map<std::string_view, size_t> planned = outputs_of_earlier_jobs();
-    const auto writer_of = [&](const io::Place& place) -> std::optional<size_t> {
+    const auto writer_of = [&](const PlannedInput& input) -> std::optional<size_t> {
+      const io::Place& place = input.file.place;
       if (const auto known = planned.find(place.real_path); known != planned.end())
         return known->second;
       for (size_t other = 0; other < plans_.size(); ++other) {
         const NamedPaths& named = plans_[other].named;
-        if (other != job_ && (is_among(place, named.output) ||
-                              (named.out_dir && place.is_inside(named.out_dir->place) &&
-                               earlier_outputs_.contains(plans_[other], place))))
+        if (other != job_ &&
+            (is_output(input, named) || (named.out_dir && place.is_inside(named.out_dir->place) &&
+                                         earlier_outputs_.contains(plans_[other], place))))
           return other;
       }
       return std::nullopt;
@@ -164,8 +174,7 @@ class InputWalk {
     std::vector<std::vector<PlannedInput*>> outputs(plans_.size());
     for (PlannedInput& input : plan_.inputs) {
       if (!input.is_chosen()) continue;
-      if (const std::optional<size_t> writer = writer_of(input.file.place))
-        outputs[*writer].push_back(&input);
+      if (const std::optional<size_t> writer = writer_of(input)) outputs[*writer].push_back(&input);
     }
     return outputs;
   }
@@ -200,6 +209,8 @@ class InputWalk {
     for (const PlannedInput& input : earlier.inputs) {
       if (input.is_chosen() && !input.file.is_pipe)
         is_archive_by_path[input.file.place.real_path] = input.file.is_archive_or_member();
+      for (const io::FoundFile& file : input.file.files)
+        is_archive_by_path[file.place.real_path] = file.is_archive_or_member();
     }
     return std::ranges::any_of(plan_.inputs, [&](const PlannedInput& input) {
       const auto theirs = is_archive_by_path.find(input.file.place.real_path);

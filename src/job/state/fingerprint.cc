@@ -2,6 +2,7 @@
 
 #include "io/file_digest.h"
 #include "job/destination.h"
+#include "job/plan/runs.h"
 #include "job/state/serialize.h"
 #include "util/digest.h"
 #include "util/parallel.h"
@@ -70,10 +71,6 @@ std::string digest_of_options(const Job& job, const JobContext& context) {
   return digest.hex();
 }
 
-std::string digest_of_baseline(const std::string& path) {
-  return io::PlaceFinder().find(path).type == io::Place::Type::file ? io::digest_of_file(path) : "";
-}
-
 }  // namespace
 
 Fingerprints::Fingerprints(const JobContext& context) : context_(context) {
@@ -85,8 +82,8 @@ Fingerprints::Fingerprints(const JobContext& context) : context_(context) {
   all_options_ = digest_of_options(job, context) + context.binaries.digest();
   shaping_options_ = digest_of_options(without_options_that_change_no_byte(job), context);
   if (const std::optional<std::string>& baseline = context.job.gates.baseline;
-      baseline && job.batch)
-    shared_baseline_ = digest_of_baseline(*baseline);
+      baseline && job.batch && baseline_for(context.job, "name") == baseline)
+    shared_baseline_ = digest_of_profile(*baseline).value_or("");
 }
 
 StoredResult Fingerprints::outline(const OutputTask& task) const {
@@ -120,6 +117,8 @@ std::string Fingerprints::fingerprint(const OutputTask& task, std::span<const st
     given.source = input->source;
     digest.add(serialize(given), inputs[i++], input->age,
                previous != nullptr && previous->root == input->root);
+    // The globs also choose within a stream.
+    if (holds_runs(input->file)) digest.add(serialize(context_.job.selection));
     previous = input;
   }
   return digest.hex();
@@ -133,7 +132,8 @@ std::string Fingerprints::baseline(const std::string& path,
   io::PlaceFinder places;
   if (places.find(*baseline).is_same_as(places.find(path))) return "the output itself";
   if (as_read) return *as_read;
-  return baseline == context_.job.gates.baseline ? shared_baseline_ : digest_of_baseline(*baseline);
+  return baseline == context_.job.gates.baseline ? shared_baseline_
+                                                 : digest_of_profile(*baseline).value_or("");
 }
 
 std::vector<std::string> digest_inputs(const OutputTask& task, const io::InputReader& reader) {

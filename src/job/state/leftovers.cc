@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "gcda/format.h"
 #include "job/destination.h"
 #include "util/fail.h"
 
@@ -60,14 +61,22 @@ std::string reason_not_to_prune(const Plan& plan) {
 }
 
 /// Also removes the folders that this leaves empty.
-void remove_output(const StoredResult& result, const std::string& folder) {
-  const std::string path = io::join_path(folder, result.file);
+void remove_file(const std::string& file, const std::string& folder) {
+  const std::string path = io::join_path(folder, file);
   if (unlink(path.c_str()) != 0)
     fail("{}: cannot remove it: {}", path, io::system_error_text(path));
-  if (!result.imports.empty()) unlink(imports_path(path).c_str());
-  for (std::string_view above = io::split_path(result.file).first;
+  for (std::string_view above = io::split_path(file).first;
        !above.empty() && rmdir(io::join_path(folder, above).c_str()) == 0;)
     above = io::split_path(above).first;
+}
+
+void remove_output(const StoredResult& result, const std::string& folder) {
+  const std::string path = io::join_path(folder, result.file);
+  const std::vector<io::FoundFile> object_files = io::files_with_suffix(path, gcda::suffix);
+  for (const io::FoundFile& file : object_files)
+    remove_file(io::join_path(result.file, file.relative_path), folder);
+  if (!result.imports.empty()) unlink(imports_path(path).c_str());
+  if (object_files.empty()) remove_file(result.file, folder);
 }
 
 }  // namespace

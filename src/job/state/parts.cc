@@ -189,15 +189,18 @@ std::optional<Sum> join_parts(const JobContext& context, OutputTask& task, Warni
     survey(context, {&task, 1});
   const OutputTask fresh = task;
   std::optional<Sum> sum = join_once(context, task, parts);
-  if (!sum ||
-      std::ranges::all_of(parts.shards, [](const Shard& shard) { return shard.inexact.empty(); }))
+  // A shard has judged its inputs by its own first one, and a sum that does not fit is all of them.
+  const bool has_misfit = std::ranges::any_of(task.notes, &InputNotes::is_misfit);
+  if (!has_misfit && (!sum || std::ranges::all_of(parts.shards, [](const Shard& shard) {
+        return shard.inexact.empty();
+      })))
     return sum;
 
   sum.reset();
   task = fresh;
   // The parts know a redacted function by its stand-in and the inputs by its name, so it cannot be
   // picked out of both.
-  if (context.redaction.is_active()) {
+  if (has_misfit || context.redaction.is_active()) {
     survey(context, {&task, 1});
     return merge(context, task);
   }

@@ -10,6 +10,7 @@
 #include "io/output_file.h"
 #include "io/place.h"
 #include "job/destination.h"
+#include "job/plan/runs.h"
 #include "util/byte_cursor.h"
 #include "util/digest.h"
 #include "util/strings.h"
@@ -79,13 +80,9 @@ void read_records(std::string_view bytes, StoreKind kind, StoreContent& content)
 }  // namespace
 
 bool StoredResult::is_as_written(const std::string& folder) const {
-  const auto holds = [](const std::string& path, const std::string& digest) {
-    // Anything but a regular file could keep a reader waiting.
-    return io::PlaceFinder().find(path).type == io::Place::Type::file &&
-           io::digest_of_file(path) == digest;
-  };
   const std::string path = io::join_path(folder, file);
-  return holds(path, content) && (imports.empty() || holds(imports_path(path), imports));
+  return digest_of_profile(path) == content &&
+         (imports.empty() || digest_of_profile(imports_path(path)) == imports);
 }
 
 std::string origin_of(bool is_group, std::string_view name) {

@@ -195,9 +195,7 @@ GcovVersion read_header(ByteCursor& in) {
        {GcovVersion::legacy, GcovVersion::v1, GcovVersion::v2, GcovVersion::v3}) {
     if (number == static_cast<uint32_t>(version)) return version;
   }
-  if (number <= 0xff)
-    at_version.reject("gcov version {} is not supported; 3 is the newest", number);
-  at_version.reject("this is GCC's coverage data (.gcda), not an AutoFDO profile");
+  at_version.reject("gcov version {} is not supported; 3 is the newest", number);
 }
 
 }  // namespace

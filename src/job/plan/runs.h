@@ -1,0 +1,36 @@
+// GCC's counters are not a file but a folder, with a .gcda file for each object file. Such a folder
+// is a *run*. A walk finds files, so those of each run are put together again as one input:
+//
+//   a/main.gcda, a/sub/work.gcda, a/main.o   ->   a: main.gcda, sub/work.gcda
+//
+// From there on a run is an input like any other, with one weight, source, age and group.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "job/plan/plan.h"
+
+namespace profmill {
+
+/// Whether `--include` and `--exclude` choose this object file.
+using IsChosen = std::function<bool(const io::FoundFile&)>;
+
+bool is_object_file(std::string_view path);
+
+/// Whether it is a run or a stream of runs, so that its result is a folder.
+bool holds_runs(const io::FoundFile& file);
+
+/// The first is for the files of folders, and the second for the members of archives.
+void gather_runs_in_folders(Plan& plan, const IsChosen& is_chosen);
+void gather_runs_in_archives(Plan& plan, const IsChosen& is_chosen);
+
+/// For a path that is read by itself; none if it is no run.
+std::optional<io::FoundFile> find_run(const std::string& path);
+
+/// The digest of a file, or of a run's folder; none for anything else, which could keep a reader
+/// waiting.
+std::optional<std::string> digest_of_profile(const std::string& path);
+
+}  // namespace profmill
