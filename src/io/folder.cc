@@ -13,16 +13,27 @@ namespace {
 
 class Walk {
  public:
-  explicit Walk(PlaceFinder& places) : places_(places) {}
+  Walk(PlaceFinder& places, const std::function<void(Listing)>& take_subfolder)
+      : places_(places), take_subfolder_(take_subfolder) {}
 
   Listing run(FoundFile root) && {
     visit(std::move(root));
-    std::ranges::sort(listing_.files, {}, &FoundFile::path);
-    std::ranges::sort(listing_.folders, {}, &FoundFile::path);
-    return std::move(listing_);
+    return sorted(std::move(listing_));
   }
 
  private:
+  static Listing sorted(Listing listing) {
+    std::ranges::sort(listing.files, {}, &FoundFile::path);
+    std::ranges::sort(listing.folders, {}, &FoundFile::path);
+    return listing;
+  }
+
+  void visit_apart(FoundFile subfolder) {
+    Listing rest = std::exchange(listing_, {});
+    visit(std::move(subfolder));
+    take_subfolder_(sorted(std::exchange(listing_, std::move(rest))));
+  }
+
   void visit(FoundFile file) {
     const bool is_root = file.relative_path.empty();
     switch (file.place.type) {
@@ -67,13 +78,16 @@ class Walk {
       file.relative_path = join_path(folder.relative_path, entry.name);
       file.place = places_.find(file.path);
       file.is_behind_link = folder.is_behind_link || file.place.is_link;
-      visit(std::move(file));
+      const bool is_apart =
+          take_subfolder_ && ancestors_.size() == 1 && file.place.type == Place::Type::folder;
+      is_apart ? visit_apart(std::move(file)) : visit(std::move(file));
     }
     ancestors_.pop_back();
     return "";
   }
 
   PlaceFinder& places_;
+  const std::function<void(Listing)>& take_subfolder_;
   Listing listing_;
   std::vector<std::optional<FileIdentity>> ancestors_;
 };
@@ -88,10 +102,21 @@ bool is_bookkeeping(std::string_view relative_path) {
   return false;
 }
 
-Listing find_files(const std::string& path, const Place& place, PlaceFinder& places) {
+std::vector<FoundFile> FoundFile::files() const {
+  std::vector<FoundFile> all = contents ? *contents : std::vector<FoundFile>();
+  for (FoundFile& file : all) {
+    if (!file.path.empty()) continue;
+    file.path = join_path(path, file.relative_path);
+    file.place = {join_path(place.real_path, file.relative_path), Place::Type::file};
+  }
+  return all;
+}
+
+Listing find_files(const std::string& path, const Place& place, PlaceFinder& places,
+                   const std::function<void(Listing)>& take_subfolder) {
   if (path == standard_stream)
     return {.files = {{.path = path, .relative_path = path, .is_pipe = true}}};
-  return Walk(places).run({.path = path, .place = place});
+  return Walk(places, take_subfolder).run({.path = path, .place = place});
 }
 
 std::vector<FoundFile> files_with_suffix(const std::string& path, std::string_view suffix) {

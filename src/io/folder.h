@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,10 +39,13 @@ struct FoundFile {
   std::optional<Member> member;
   /// The number under which the `InputReader` keeps its archive, or the start of its pipe.
   std::optional<size_t> handle;
-  /// If the input is a folder that is read as a whole: its files, with their paths within it.
-  std::vector<FoundFile> files;
+  /// Set if the input is a folder that is read as a whole. Use `files` to get them: those that
+  /// simply lie in the folder have only a relative path here, so that folders can share the list.
+  std::shared_ptr<const std::vector<FoundFile>> contents;
   /// Its first plain bytes, once `InputReader` has looked into it.
   std::string start;
+
+  std::vector<FoundFile> files() const;
 
   bool is_archive_or_member() const { return is_archive || member; }
 
@@ -62,7 +67,10 @@ struct Listing {
 
 /// The files under the folder `path`, which leads to `place`; or `path` itself, if it is no folder.
 /// Symbolic links are followed.
-Listing find_files(const std::string& path, const Place& place, PlaceFinder& places);
+/// If there is `take_subfolder`, it gets what lies in each folder directly within `path`, and the
+/// result has only the rest.
+Listing find_files(const std::string& path, const Place& place, PlaceFinder& places,
+                   const std::function<void(Listing)>& take_subfolder = {});
 
 /// Those of the files under `path` whose names end so. There are none if it is no folder.
 std::vector<FoundFile> files_with_suffix(const std::string& path, std::string_view suffix);

@@ -67,12 +67,12 @@ Decoded decode_member(InputStream stored) {
 }
 
 FetchedInput::FetchedInput(const FoundFile& file) : file_(file), error_(file.error) {
-  for (const FoundFile& inner : file.files) files_.push_back(std::make_unique<FetchedInput>(inner));
+  for (const FoundFile& inner : found_) files_.push_back(std::make_unique<FetchedInput>(inner));
 }
 
 FolderInput FetchedInput::open_folder(bool with_digest) {
   FolderInput folder;
-  for (const FoundFile& file : file_.files) folder.paths.push_back(file.relative_path);
+  for (const FoundFile& file : found_) folder.paths.push_back(file.relative_path);
   folder.read = [this, with_digest](size_t index, uint64_t most_bytes) {
     FetchedInput& file = *files_[index];
     InputStream stream = file.open(with_digest).stream;
@@ -107,7 +107,7 @@ std::string FetchedInput::digest() const {
 }
 
 void InputReader::look_into(FoundFile& file) try {
-  if (!file.error.empty() || !file.files.empty()) return;
+  if (!file.error.empty() || file.contents) return;
   InputStream stored = open_file(file.path);
   if (const uint64_t size = size_unless_archive(stored, file)) {
     file.plain_size = std::max(size, typical_ratio * file.size);
@@ -233,14 +233,14 @@ std::pair<size_t, size_t> InputReader::rereading_order(const FoundFile& file) co
 
 void InputReader::reserve(const FoundFile& file) {
   if (!file.error.empty()) return;
-  for (const FoundFile& inner : file.files) reserve(inner);
+  for (const FoundFile& inner : file.files()) reserve(inner);
   if (file.member && file.handle) kept_for(file).archive->reserve(*file.member);
 }
 
 std::unique_ptr<FetchedInput> InputReader::fetch(const FoundFile& file) {
   auto input = std::make_unique<FetchedInput>(file);
   if (!file.error.empty()) return input;
-  for (size_t i = 0; i < file.files.size(); ++i) input->files_[i] = fetch(file.files[i]);
+  for (size_t i = 0; i < input->found_.size(); ++i) input->files_[i] = fetch(input->found_[i]);
   if (!file.handle) return input;
   Kept& kept = kept_for(file);
   input->started_ = std::exchange(kept.pipe, std::nullopt);
@@ -257,9 +257,9 @@ std::unique_ptr<FetchedInput> InputReader::fetch(const FoundFile& file) {
 std::string InputReader::digest_of(const FoundFile& file) const {
   if (file.is_pipe) return "";
   if (!file.error.empty()) return file.error;
-  if (!file.files.empty()) {
+  if (file.contents) {
     std::map<std::string, std::string> digests;
-    for (const FoundFile& inner : file.files) digests[inner.relative_path] = digest_of(inner);
+    for (const FoundFile& inner : file.files()) digests[inner.relative_path] = digest_of(inner);
     return digest_of_files(digests);
   }
   return file.member ? kept_for(file).archive->digest_of(*file.member) : digest_of_file(file.path);

@@ -44,6 +44,7 @@ class FetchedInput {
   /// For a member, and for a file of a folder once it has been read.
   std::string known_digest_;
   /// For a folder.
+  std::vector<FoundFile> found_ = file_.files();
   std::vector<std::unique_ptr<FetchedInput>> files_;
 };
 

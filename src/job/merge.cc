@@ -175,7 +175,7 @@ Warnings read_named(const std::string& path, const std::function<Warnings(io::De
   const io::FoundFile file = find_run(path).value_or(io::FoundFile{.path = path});
   io::FetchedInput run(file);
   io::Decoded decoded = [&] {
-    if (!file.files.empty()) return run.open(false);
+    if (file.contents) return run.open(false);
     return open ? open() : io::decode(io::open_file(path));
   }();
   if (io::is_archive(decoded.stream.peek(io::InputStream::block_size)))

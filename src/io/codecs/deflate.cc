@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "io/codecs/pieces.h"
+#include "io/sink.h"
 
 namespace profmill::io {
 namespace {
@@ -86,6 +87,34 @@ std::string compress(std::string_view bytes, decltype(&libdeflate_gzip_compress)
   return stored;
 }
 
+/// Changes whole deflate data so that more can follow it. libdeflate marks its last block as final
+/// and does not say where that starts, so zlib walks the blocks to find out.
+void leave_open(std::string& stored) {
+  constexpr int unused_bits = 7;
+  constexpr int in_last_block = 64;
+  constexpr int after_block = 128;
+  z_stream stream{};
+  if (inflateInit2(&stream, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> ending(&stream, inflateEnd);
+  stream.next_in = reinterpret_cast<Bytef*>(stored.data());
+  stream.avail_in = static_cast<uInt>(stored.size());
+  const auto bits_read = [&] {
+    return 8 * stream.total_in - static_cast<size_t>(stream.data_type & unused_bits);
+  };
+  size_t last_block = 0;
+  for (Buffer ignored;
+       (stream.data_type & after_block) == 0 || (stream.data_type & in_last_block) == 0;) {
+    if ((stream.data_type & after_block) != 0) last_block = bits_read();
+    stream.avail_out = InputStream::cache_sized;
+    stream.next_out = reinterpret_cast<Bytef*>(ignored.spare(stream.avail_out));
+    if (inflate(&stream, Z_BLOCK) != Z_OK) throw std::bad_alloc();  // nothing else can fail
+  }
+  stored[last_block / 8] = static_cast<char>(stored[last_block / 8] ^ 1 << last_block % 8);
+  // An empty stored block brings the data to a whole byte: three zero bits, padding and its size.
+  stored.resize((bits_read() + 3 + 7) / 8, '\0');
+  stored.append("\0\0\xff\xff", 4);
+}
+
 }  // namespace
 
 bool is_gzip(std::string_view start) {
@@ -132,15 +161,21 @@ Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size) 
 }
 
 Buffer deflate_block(std::string_view plain) {
-  Buffer stored;
-  uLongf size = compressBound(plain.size());
-  if (compress2(reinterpret_cast<Bytef*>(stored.spare(size)), &size,
-                reinterpret_cast<const Bytef*>(plain.data()), plain.size(),
-                Z_BEST_COMPRESSION) != Z_OK) {
-    throw std::bad_alloc();  // with room for the worst case, nothing else can fail
-  }
-  stored.commit(size);
-  return stored;
+  constexpr size_t piece_size = size_t{1} << 20;
+  constexpr std::string_view zlib_header = "\x78\x9c";
+  BufferSink stored;
+  stored.write(zlib_header);
+  const size_t pieces = std::max<size_t>(1, (plain.size() + piece_size - 1) / piece_size);
+  write_in_order(
+      pieces,
+      [&](size_t i, Buffer& out) {
+        std::string piece = bare_deflate(plain.substr(i * piece_size, piece_size));
+        if (i + 1 < pieces) leave_open(piece);
+        out.append(piece);
+      },
+      stored);
+  stored.bytes.append_u32(__builtin_bswap32(libdeflate_adler32(1, plain.data(), plain.size())));
+  return std::move(stored.bytes);
 }
 
 }  // namespace profmill::io

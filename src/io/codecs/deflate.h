@@ -26,7 +26,7 @@ uint32_t crc32_of(std::string_view bytes, uint32_t so_far = 0);
 /// Reads `stored_size` bytes of zlib data, which must inflate to exactly `plain_size`.
 Buffer inflate_block(ByteCursor& in, uint64_t stored_size, uint64_t plain_size);
 
-/// With zlib at its highest level, as LLVM does it.
+/// One zlib stream, compressed on every core. Its bytes do not depend on their number.
 Buffer deflate_block(std::string_view plain);
 
 }  // namespace profmill::io

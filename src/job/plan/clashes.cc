@@ -156,7 +156,7 @@ class ClashFinder {
       }
     };
     if (input.file.member) return;
-    std::ranges::for_each(input.file.files, check);
+    std::ranges::for_each(input.file.files(), check);
     if (input.is_result && is_object_file(input.file.path)) check(input.file);
   }
 

@@ -9,6 +9,7 @@
 #include "io/archives/writer.h"
 #include "io/codec.h"
 #include "io/file_digest.h"
+#include "job/plan/selection.h"
 #include "profmill/error.h"
 
 namespace profmill {
@@ -39,28 +40,45 @@ bool is_counters(const io::FoundFile& file) try {
 }
 
 bool is_part_of_run(const PlannedInput& input) {
-  return input.is_chosen() && !input.file.is_pipe && input.file.files.empty() &&
+  return input.is_chosen() && !input.file.is_pipe && !input.file.contents &&
          !(input.is_named && input.file.unlisted) && is_object_file(input.file.path);
 }
 
 /// The `found` are all that lies in the run. Their relative paths are within it.
-void fill(PlannedInput& run, std::span<PlannedInput> found, const IsChosen& is_chosen) {
+void fill(PlannedInput& run, std::span<PlannedInput> found, const Selection& selection) {
   std::set<std::string> paths;
+  std::vector<io::FoundFile> contents;
   for (PlannedInput& input : found) {
     io::FoundFile& file = input.file;
     if (file.unlisted && input.is_chosen()) run.file.error = file.relative_path + ": " + file.error;
     if (!is_part_of_run(input)) continue;
     file.relative_path.resize(io::without_codec_suffix(file.relative_path).size());
-    if (!is_chosen(file)) continue;
+    if (!passes_globs(selection, file)) continue;
     if (!paths.insert(file.relative_path).second)
       run.file.error = file.relative_path + " is there both plain and compressed";
     if (!stays_in_folder(file.relative_path))
       run.file.error = file.relative_path + " has no place within the output folder";
     run.file.size += file.size;
     run.file.plain_size += file.plain_size;
-    run.file.files.push_back(std::move(file));
+    const bool simply_lies_there =
+        !file.member && file.error.empty() &&
+        file.place.real_path == io::join_path(run.file.place.real_path, file.relative_path);
+    contents.push_back(simply_lies_there ? io::FoundFile{.relative_path = file.relative_path}
+                                         : std::move(file));
   }
+  if (!contents.empty())
+    run.file.contents = std::make_shared<const std::vector<io::FoundFile>>(std::move(contents));
   if (paths.empty() && run.file.error.empty()) run.left_out = "none of its object files is chosen";
+}
+
+/// Most runs have the same files, and one list does for all of them.
+void share_contents(io::FoundFile& run, const io::FoundFile& earlier) {
+  const auto is_same = [](const io::FoundFile& a, const io::FoundFile& b) {
+    return a.path == b.path && a.relative_path == b.relative_path && !a.member;
+  };
+  if (run.contents && earlier.contents &&
+      std::ranges::equal(*run.contents, *earlier.contents, is_same))
+    run.contents = earlier.contents;
 }
 
 /// Removes the first `size` characters from the relative paths.
@@ -89,21 +107,15 @@ std::string_view subfolder_of(const PlannedInput& input) {
 
 class RunFinder {
  public:
-  RunFinder(Plan& plan, const IsChosen& is_chosen) : plan_(plan), is_chosen_(is_chosen) {}
+  explicit RunFinder(Plan& plan) : plan_(plan) {}
 
-  void gather(bool of_members) {
-    const auto is_chosen_part = [&](const PlannedInput& input) {
-      return input.file.member.has_value() == of_members && is_part_of_run(input) &&
-             could_be_chosen(input.file);
-    };
-    const auto first = std::ranges::find_if(plan_.inputs, is_chosen_part);
-    if (!plan_.request.merges_inputs ||
-        plan_.job().reading.kind.value_or(ProfileKind::gcda) != ProfileKind::gcda ||
-        !plan_.job().reading.profiled_binaries.empty() || first == plan_.inputs.end() ||
-        !is_counters(first->file))
-      return;
+  /// Looks at the inputs from `first` on. Those must be all of a run or none of it.
+  void gather(bool of_members, size_t first = 0) {
+    const std::span inputs = std::span(plan_.inputs).subspan(first);
+    if (!has_runs(inputs, of_members)) return;
+    if (first > 0) earlier_ = plan_.inputs[first - 1].file;
     for_each_stretch(
-        plan_.inputs,
+        inputs,
         [&](const PlannedInput& input) {
           return std::pair(input.root, input.file.member ? container_of(input.file) : "");
         },
@@ -111,13 +123,26 @@ class RunFinder {
           if (found.front().file.member.has_value() != of_members) return keep(found);
           of_members ? take_archive(found) : take_root(found);
         });
-    plan_.inputs = std::move(result_);
+    plan_.inputs.resize(first);
+    std::ranges::move(result_, std::back_inserter(plan_.inputs));
   }
 
  private:
+  bool has_runs(std::span<const PlannedInput> inputs, bool of_members) const {
+    const Reading& reading = plan_.job().reading;
+    if (!plan_.request.merges_inputs || !reading.profiled_binaries.empty() ||
+        reading.kind.value_or(ProfileKind::gcda) != ProfileKind::gcda)
+      return false;
+    const auto first = std::ranges::find_if(inputs, [&](const PlannedInput& input) {
+      return input.file.member.has_value() == of_members &&
+             (input.file.contents || (is_part_of_run(input) && could_be_chosen(input.file)));
+    });
+    return first != inputs.end() && (first->file.contents || is_counters(first->file));
+  }
+
   /// Where its run starts is not known yet, so each tail of the path is tried.
   bool could_be_chosen(io::FoundFile file) const {
-    for (std::string& path = file.relative_path; !is_chosen_(file);) {
+    for (std::string& path = file.relative_path; !passes_globs(plan_.job().selection, file);) {
       const size_t slash = path.find('/');
       if (slash == std::string::npos) return false;
       path.erase(0, slash + 1);
@@ -137,7 +162,6 @@ class RunFinder {
         .path = given.path, .relative_path = std::string(name), .place = given.place};
     if (found.front().is_named || !plan_.job().selection.each_subfolder)
       return take(whole, found, true);
-    add_empty_subfolders(root, found);
     take_subfolders(whole, found);
   }
 
@@ -204,19 +228,6 @@ class RunFinder {
     keep(strays);
   }
 
-  /// A program that was killed may have left nothing, and that must not go unnoticed.
-  void add_empty_subfolders(size_t root, std::span<const PlannedInput> found) {
-    std::set<std::string_view> filled;
-    for (const PlannedInput& input : found) filled.insert(subfolder_of(input));
-    for (const auto& [real_path, folder] : plan_.input_folders) {
-      const std::string& name = folder.file.relative_path;
-      if (folder.root != root || name.empty() || name.find('/') != std::string::npos ||
-          filled.contains(name) || plan_.named.outputs_overlap(folder.file.place))
-        continue;
-      result_.emplace_back(folder).file.error = "the folder holds no .gcda file";
-    }
-  }
-
   void take(io::FoundFile folder, std::span<PlannedInput> found, bool is_named, size_t depth = 0) {
     if (std::ranges::none_of(found, is_part_of_run)) return keep(found);
     for (const PlannedInput& input : found) {
@@ -227,14 +238,15 @@ class RunFinder {
                      .root = found.front().root,
                      .is_named = is_named,
                      .source = found.front().source};
-    fill(run, found, is_chosen_);
-    result_.push_back(std::move(run));
+    fill(run, found, plan_.job().selection);
+    share_contents(run.file, earlier_);
+    earlier_ = result_.emplace_back(std::move(run)).file;
   }
 
   Plan& plan_;
-  const IsChosen& is_chosen_;
   io::PlaceFinder places_;
   Inputs result_;
+  io::FoundFile earlier_;
 };
 
 }  // namespace
@@ -244,15 +256,15 @@ bool is_object_file(std::string_view path) {
 }
 
 bool holds_runs(const io::FoundFile& file) {
-  return !file.files.empty() || gcda::is_stream(file.start);
+  return file.contents || gcda::is_stream(file.start);
 }
 
-void gather_runs_in_folders(Plan& plan, const IsChosen& is_chosen) {
-  RunFinder(plan, is_chosen).gather(false);
+void gather_runs_in_folders(Plan& plan, size_t first) {
+  RunFinder(plan).gather(false, first);
 }
 
-void gather_runs_in_archives(Plan& plan, const IsChosen& is_chosen) {
-  RunFinder(plan, is_chosen).gather(true);
+void gather_runs_in_archives(Plan& plan) {
+  RunFinder(plan).gather(true);
 }
 
 std::optional<io::FoundFile> find_run(const std::string& path) {
@@ -269,7 +281,7 @@ std::optional<io::FoundFile> find_run(const std::string& path) {
   const auto first = std::ranges::find_if(found, is_part_of_run);
   if (first == found.end() || !is_counters(first->file)) return std::nullopt;
   PlannedInput run{.file = {.path = path, .place = place}};
-  fill(run, found, [](const io::FoundFile&) { return true; });
+  fill(run, found, Selection());
   return std::move(run.file);
 }
 

@@ -6,7 +6,6 @@
 // From there on a run is an input like any other, with one weight, source, age and group.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,17 +13,14 @@
 
 namespace profmill {
 
-/// Whether `--include` and `--exclude` choose this object file.
-using IsChosen = std::function<bool(const io::FoundFile&)>;
-
 bool is_object_file(std::string_view path);
 
 /// Whether it is a run or a stream of runs, so that its result is a folder.
 bool holds_runs(const io::FoundFile& file);
 
-/// The first is for the files of folders, and the second for the members of archives.
-void gather_runs_in_folders(Plan& plan, const IsChosen& is_chosen);
-void gather_runs_in_archives(Plan& plan, const IsChosen& is_chosen);
+/// Looks at the inputs from `first` on, so that a walk can call it as it goes.
+void gather_runs_in_folders(Plan& plan, size_t first = 0);
+void gather_runs_in_archives(Plan& plan);
 
 /// For a path that is read by itself; none if it is no run.
 std::optional<io::FoundFile> find_run(const std::string& path);

@@ -36,10 +36,6 @@ bool is_included(const Selection& selection, const io::FoundFile& file) {
   return selection.include.empty() || matches_any(selection.include, file);
 }
 
-IsChosen choice_of(const Selection& selection) {
-  return [&](const io::FoundFile& file) { return passes_globs(selection, file); };
-}
-
 /// A member is known first by its path within the archive, and any other file by its whole path.
 std::optional<std::string> capture(const Pattern& pattern, const io::FoundFile& file) {
   std::optional<std::string> found = pattern.capture(file.member ? file.relative_path : file.path);
@@ -91,7 +87,7 @@ std::vector<PlannedInput*> candidates_of(Inputs& inputs, const Selection& select
     if (input.is_beside_runs && input.file.error.empty() && !input.file.is_archive &&
         !holds_runs(input.file)) {
       input.left_out = "it is no run";
-    } else if (input.file.files.empty() && matches_any(selection.exclude, input.file)) {
+    } else if (!input.file.contents && matches_any(selection.exclude, input.file)) {
       input.left_out = "it matches --exclude";
     } else if (!input.file.unlisted) {
       candidates.push_back(&input);
@@ -204,7 +200,7 @@ bool passes_globs(const Selection& selection, const io::FoundFile& file) {
 }
 
 void Selector::look_into(Plan& plan, io::InputReader& reader, bool opens_pipes) const {
-  gather_runs_in_folders(plan, choice_of(job_.selection));
+  gather_runs_in_folders(plan);
   Inputs& inputs = plan.inputs;
   // One program may be writing to several named pipes in turn, so they cannot all be opened ahead.
   const bool one_pipe = std::ranges::count_if(inputs, [](const PlannedInput& input) {
@@ -239,7 +235,7 @@ void Selector::select(Plan& plan, const io::InputReader& reader) const {
   const Selection& selection = job_.selection;
   Inputs& inputs = plan.inputs;
   expand_archives(inputs, reader);
-  gather_runs_in_archives(plan, choice_of(selection));
+  gather_runs_in_archives(plan);
   const std::vector<PlannedInput*> candidates = candidates_of(inputs, selection);
   for (PlannedInput* input : candidates) {
     // The globs choose among the object files of runs.

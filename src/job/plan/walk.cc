@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "job/plan/planning.h"
+#include "job/plan/runs.h"
 #include "job/plan/selection.h"
 
 namespace profmill {
@@ -32,9 +33,7 @@ class InputWalk {
     for (size_t root = 0; root < plan_.named.roots.size(); ++root) walk(root, places);
     add_promised(promised);
     add_hidden_folders();
-    for (PlannedInput& input : plan_.inputs) {
-      if (!input.is_named && input.is_chosen()) leave_out_if_own(input);
-    }
+    leave_out_own(plan_.inputs);
     if (plans_.size() > 1) sort_out_other_jobs();
     add_empty_folders();
     const auto order = [](const PlannedInput& input) {
@@ -53,11 +52,25 @@ class InputWalk {
 
   void walk(size_t root, io::PlaceFinder& places) {
     const PlannedPath& start = plan_.named.roots[root];
-    io::Listing listing = io::find_files(start.path, start.place, places);
+    std::function<void(io::Listing)> take_subfolder;
+    if (plan_.job().selection.each_subfolder)
+      take_subfolder = [&](io::Listing listing) { add_subfolder(std::move(listing), root); };
+    io::Listing listing = io::find_files(start.path, start.place, places, take_subfolder);
     // An earlier job, or this one, may yet create it as a folder.
     if (start.place.type == io::Place::Type::missing)
       listing.folders.push_back({.path = start.path, .place = start.place});
+    add(std::move(listing), root);
+  }
 
+  /// A program that was killed may have left nothing, and that must not go unnoticed.
+  void add_subfolder(io::Listing listing, size_t root) {
+    if (listing.files.empty() && !plan_.named.outputs_overlap(listing.folders.front().place))
+      listing.files.emplace_back(listing.folders.front()).error = "the folder holds no .gcda file";
+    add(std::move(listing), root);
+  }
+
+  void add(io::Listing listing, size_t root) {
+    const size_t first = plan_.inputs.size();
     std::vector<std::string> ways_into_out_dir;
     const auto is_in_out_dir = [&](const std::string& path) {
       return std::ranges::any_of(ways_into_out_dir,
@@ -78,6 +91,21 @@ class InputWalk {
       PlannedInput& input = plan_.inputs.emplace_back(input_of(std::move(file), root));
       if (is_in_out_dir(input.file.path))
         leave_out_as_result(input, "it lies in the output folder");
+    }
+    // Runs are put together at once, so that memory does not hold the files of all. With several
+    // jobs that must wait, until it is known which files are another job's.
+    const std::span added = std::span(plan_.inputs).subspan(first);
+    if (plans_.size() > 1 || std::ranges::none_of(added, [](const PlannedInput& input) {
+          return is_object_file(input.file.path);
+        }))
+      return;
+    leave_out_own(added);
+    gather_runs_in_folders(plan_, first);
+  }
+
+  void leave_out_own(std::span<PlannedInput> inputs) {
+    for (PlannedInput& input : inputs) {
+      if (!input.is_named && input.is_chosen()) leave_out_if_own(input);
     }
   }
 
@@ -209,7 +237,7 @@ class InputWalk {
     for (const PlannedInput& input : earlier.inputs) {
       if (input.is_chosen() && !input.file.is_pipe)
         is_archive_by_path[input.file.place.real_path] = input.file.is_archive_or_member();
-      for (const io::FoundFile& file : input.file.files)
+      for (const io::FoundFile& file : input.file.files())
         is_archive_by_path[file.place.real_path] = file.is_archive_or_member();
     }
     return std::ranges::any_of(plan_.inputs, [&](const PlannedInput& input) {
