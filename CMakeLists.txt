@@ -3,6 +3,7 @@ project(profmill VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Parallel batch processor for compiler profiles")
 
 option(PROFMILL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PROFMILL_STATIC_LIBARCHIVE "Link libarchive into the program, which then starts faster" ON)
 option(PROFMILL_MIMALLOC "Link the program with mimalloc" ON)
 option(PROFMILL_FUZZER "Link the fuzzer; needs Clang" OFF)
 option(PROFMILL_WERROR "Treat compiler warnings as errors" OFF)
@@ -31,8 +32,16 @@ find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_path(simde_headers simde/x86/sse2.h REQUIRED)
 find_path(toml_headers toml++/toml.h REQUIRED)
-set(profmill_pkg_config_names libarchive libdeflate libdw libelf libisal liblzma>=5.4 libmd libxxhash libzstd re2 zlib)
+set(profmill_pkg_config_names libdeflate libdw libelf libisal liblzma>=5.4 libmd libxxhash libzstd re2 zlib)
 pkg_check_modules(profmill_libraries REQUIRED IMPORTED_TARGET ${profmill_pkg_config_names})
+find_library(libarchive_shared archive REQUIRED)
+find_library(libarchive_static libarchive.a)
+set(libarchive ${libarchive_shared})
+if(PROFMILL_STATIC_LIBARCHIVE AND libarchive_static)
+  # The shared one loads libxml2 and ICU for a format that is not used, which is a fifth of the time
+  # of a small job. The linker drops that format's code.
+  set(libarchive ${libarchive_static} nettle bz2 -Wl,--gc-sections)
+endif()
 find_library(libzydis Zydis REQUIRED)
 find_library(libiberty iberty REQUIRED)
 

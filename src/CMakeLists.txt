@@ -9,6 +9,7 @@ target_include_directories(profmill_library
 target_include_directories(profmill_library SYSTEM PRIVATE ${simde_headers})
 target_compile_definitions(profmill_library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(profmill_library PRIVATE
+  "$<BUILD_INTERFACE:${libarchive}>" $<INSTALL_INTERFACE:archive>
   Boost::iostreams fmt::fmt PkgConfig::profmill_libraries TBB::tbb Zydis iberty
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -1,5 +1,6 @@
 #include "cli/process.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -92,6 +93,11 @@ void tune_allocator(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 void prepare_process() {
   std::set_terminate(end_on_uncaught_exception);
   handle_signals();
+}
+
+void allow_huge_pages(bool is_allowed) {
+  static const bool is_forbidden = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 0;
+  if (!is_forbidden) prctl(PR_SET_THP_DISABLE, is_allowed ? 0 : 1, 0, 0, 0);
 }
 
 void end_process_quickly([[maybe_unused]] int status) {

@@ -9,6 +9,10 @@ namespace profmill::cli {
 /// starts.
 void prepare_process();
 
+/// Huge pages make a large job faster, but each that is touched takes 2 MiB. They stay off if the
+/// parent process has turned them off.
+void allow_huge_pages(bool is_allowed);
+
 /// Exits without waiting for threads or freeing memory, which saves a few percent of a short job.
 /// Under the leak checker it returns instead.
 void end_process_quickly(int status);

@@ -15,7 +15,7 @@ bool has_stepped(int result) {
 }
 
 /// libdw would otherwise end the process.
-[[noreturn]] void throw_out_of_memory() {
+[[gnu::noreturn]] void throw_out_of_memory() {
   throw std::bad_alloc();
 }
 

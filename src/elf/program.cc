@@ -55,8 +55,11 @@ void Program::read_symbols() {
       functions_.push_back(symbol);
   }
   std::ranges::stable_sort(functions_, {}, &Symbol::address);
+  give_sizes();
+}
 
-  // A label within a function must not split it, and one without a size ends where the next starts.
+/// A label within a function must not split it, and one without a size ends where the next starts.
+void Program::give_sizes() {
   std::vector<Symbol> kept;
   kept.reserve(functions_.size());
   uint64_t covered_until = 0;

@@ -61,6 +61,7 @@ class Program {
 
  private:
   void read_symbols();
+  void give_sizes();
   void read_stubs();
 
   File binary_;

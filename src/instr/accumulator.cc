@@ -161,12 +161,43 @@ void Accumulator::fold_sum(Loaded& input, size_t lane) {
   input.inexact_by_lane[lane] = std::move(inexact).result();
 }
 
+[[gnu::always_inline]] inline void Accumulator::fold_record(const Loaded& input,
+                                                            const Loaded::Place& place, Slot& slot,
+                                                            Lane& lane) {
+  const Origin& origin = input.origin;
+  Account& account = slot.function->account;
+  const uint64_t conflicts = account.incidents.conflicts.records;
+  RecordView record = input[place];
+  if (origin.scale) {
+    Record& scaled = lane.scaled;
+    scaled.counters.assign(record.counters.begin(), record.counters.end());
+    scaled.values.assign(record.values.begin(), record.values.end());
+    scale_counts(scaled, *origin.scale, account.incidents.saturated);
+    record.counters = scaled.counters;
+    record.values = scaled.values;
+  }
+  const Measure given = measure_of(record);
+  const bool is_added = lane.merger.add(*slot.function, record, given, origin.weight);
+  if (input.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
+    slot.idle = input.outline(place);
+    slot.idle_source = origin.source;
+  }
+  if (account.incidents.conflicts.records > 0 || account.incidents.order_matters ||
+      record.is_pseudo()) [[unlikely]]
+    order_may_matter_ = true;
+  if (!origin.source) return;
+  const Contribution weighted{*origin.source, saturate(Uint128{given.samples} * origin.weight),
+                              saturate(Uint128{given.calls} * origin.weight)};
+  is_added ? account.credit(weighted) : account.reject(weighted);
+}
+
 void Accumulator::fold(Loaded& input, size_t lane) {
   if (!input.sum_by_lane.empty()) return fold_sum(input, lane);
-  RecordMerger& merger = lanes_[lane].merger;
+  constexpr size_t many_records = 256;
   const Origin& origin = input.origin;
   Functions& functions = functions_for(lane, origin.source.value_or(0));
   const std::vector<Loaded::Place> changes = functions.changes_in(input, lane);
+  std::map<uint32_t, std::vector<Loaded::Place>> of_crowded_slots;
   for (const Loaded::Place& place : changes) {
     functions.fetch_ahead(input, {&place, changes.data() + changes.size()});
     Slot& slot = functions.by_name[place.slot];
@@ -175,30 +206,19 @@ void Accumulator::fold(Loaded& input, size_t lane) {
           Function{.name = input.parsed.lists[place.list].name(place.record),
                    .account = {.first_input = origin.position}});
     }
-    Account& account = slot.function->account;
-    const uint64_t conflicts = account.incidents.conflicts.records;
-    RecordView record = input[place];
-    if (origin.scale) {
-      Record& scaled = lanes_[lane].scaled;
-      scaled.counters.assign(record.counters.begin(), record.counters.end());
-      scaled.values.assign(record.values.begin(), record.values.end());
-      scale_counts(scaled, *origin.scale, account.incidents.saturated);
-      record.counters = scaled.counters;
-      record.values = scaled.values;
+    if (slot.function->records.size() < many_records) [[likely]] {
+      fold_record(input, place, slot, lanes_[lane]);
+    } else {
+      of_crowded_slots[place.slot].push_back(place);
     }
-    const Measure given = measure_of(record);
-    const bool is_added = merger.add(*slot.function, record, given, origin.weight);
-    if (input.outline(place).is_idle() && account.incidents.conflicts.records == conflicts) {
-      slot.idle = input.outline(place);
-      slot.idle_source = origin.source;
-    }
-    if (account.incidents.conflicts.records > 0 || account.incidents.order_matters ||
-        record.is_pseudo()) [[unlikely]]
-      order_may_matter_ = true;
-    if (!origin.source) continue;
-    const Contribution weighted{*origin.source, saturate(Uint128{given.samples} * origin.weight),
-                                saturate(Uint128{given.calls} * origin.weight)};
-    is_added ? account.credit(weighted) : account.reject(weighted);
+  }
+  const auto hash_of = [&](const Loaded::Place& place) { return input[place].hash; };
+  for (auto& [number, places] : of_crowded_slots) {
+    Slot& slot = functions.by_name[number];
+    std::ranges::stable_sort(places, {}, hash_of);
+    add_by_rising_hash(*slot.function, places, hash_of, [&](const Loaded::Place& place) {
+      fold_record(input, place, slot, lanes_[lane]);
+    });
   }
 }
 

@@ -105,6 +105,7 @@ class Accumulator {
   Functions& functions_for(size_t lane, uint32_t source);
   void admit_traces(std::vector<Trace>& traces);
   void finish_traces(Warnings& warnings);
+  void fold_record(const Loaded& input, const Loaded::Place& place, Slot& slot, Lane& lane);
   void fold_sum(Loaded& input, size_t lane);
 
   AccumulatorSetup setup_;

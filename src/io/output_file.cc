@@ -163,6 +163,10 @@ bool is_marked_as_output(const std::string& path) {
   return getxattr(path.c_str(), output_mark, nullptr, 0) >= 0;
 }
 
+bool can_be_marked(const std::string& path) {
+  return is_marked_as_output(path) || errno != ENOTSUP;
+}
+
 void create_parent_folders(const std::string& path) {
   const fs::path parent = fs::path(path).parent_path();
   std::error_code error;

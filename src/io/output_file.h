@@ -71,6 +71,7 @@ void mark_as_output(const Descriptor& file);
 
 /// Whether an output that was marked is this file.
 bool is_marked_as_output(const std::string& path);
+bool can_be_marked(const std::string& path);
 
 void create_parent_folders(const std::string& path);
 

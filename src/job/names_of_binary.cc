@@ -10,13 +10,15 @@
 namespace profmill {
 namespace {
 
-std::vector<NameId> instrumented_names(const std::string& path, NameTable& names) try {
+std::vector<NameId> instrumented_names(const std::string& path, NameTable& names,
+                                       uint64_t max_size) try {
   elf::File file(path);
   std::vector<NameId> listed;
   for (const char* name : {"__llvm_prf_names", "__llvm_covnames"}) {
     if (const elf::Section* const section = file.find_section(name))
-      std::ranges::copy(instr::read_name_blob(ByteCursor(file.contents(*section), name), names),
-                        std::back_inserter(listed));
+      std::ranges::copy(
+          instr::read_name_blob(ByteCursor(file.contents(*section), name), names, max_size),
+          std::back_inserter(listed));
   }
   return listed;
 } catch (const Error& error) {
@@ -32,7 +34,7 @@ BinaryNames names_of_binary(const std::string& path, const Reading& reading, War
   elf::SourceMap sources(program);
   std::vector<std::string_view> names = sources.all_names();
   NameTable table;
-  const std::vector<NameId> instrumented = instrumented_names(path, table);
+  const std::vector<NameId> instrumented = instrumented_names(path, table, reading.max_input_size);
   for (const NameId name : instrumented) names.push_back(table.text(name));
 
   if (names.empty() && !program.has_all_symbols())

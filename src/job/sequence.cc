@@ -183,10 +183,7 @@ const Plan& JobSequence::final_plan(size_t job) {
   }
   if (!plan.request.failure.empty()) throw Error(plan.request.failure);
   check_shares(plan);
-  if (std::ranges::any_of(plan.inputs, [](const PlannedInput& input) {
-        return input.is_chosen() && holds_runs(input.file);
-      }))
-    check_applies(plan.job(), ProfileKind::gcda);
+  if (reads_runs(plan)) check_applies(plan.job(), ProfileKind::gcda);
   note_neighbours(plan);
   return plan;
 }

@@ -57,7 +57,7 @@ TEST_F(GcovReader, CutsAreRefusedUnlessTheyEndASection) {
 }
 
 TEST_F(GcovReader, LookAlikesAreRefusedByName) {
-  write("coverage", "adcg*22B" + words({0, 0}));
+  write("coverage", "adcg*22B" + words({0, 0, 0}));
   fails(1, "profmill merge coverage", {".gcda"});
   write("newer", "adcg" + words({4, 0, 0}));
   fails(1, "profmill merge newer", {"version 4"});

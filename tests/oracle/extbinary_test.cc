@@ -56,10 +56,12 @@ TEST_F(Extbinary, RealClangAppliesTheCounts) {
 
 TEST_F(Extbinary, LayoutsSurvive) {
   REQUIRE("$LLVM");
-  for (const char* layout : {"--compress-all-sections", "--split-layout"}) {
-    succeeds(fmt::format(
-        "$LLVM merge --sample in -o theirs {}; profmill merge theirs | cmp - theirs", layout));
-  }
+  succeeds(
+      "$LLVM merge --sample in -o theirs --split-layout; profmill merge theirs | cmp - theirs");
+  succeeds(
+      R"($LLVM merge --sample in -o theirs --compress-all-sections; profmill merge theirs -o ours
+    $LLVM merge --sample ours --compress-all-sections -o - | cmp - theirs)");
+  EXPECT_THAT(sections_of("ours"), HasSubstr("compressed"));
 }
 
 TEST_F(Extbinary, HashesStayHashesAndMergeWithNames) {

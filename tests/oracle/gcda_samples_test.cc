@@ -36,7 +36,9 @@ TEST_F(GcdaSamples, EachReleaseGivesWhatItsRuntimeGives) {
 TEST_F(GcdaSamples, ClangsFilesKeepTheirShape) {
   REQUIRE("$SHARED");
   EXPECT_EQ(with_samples(R"(cd clang22; profmill merge a b -o out
-    for f in main.gcda sub/work.gcda; do cmp -l {out,expected/ab}/$f | awk '{ print $2, $3 }'; done)").out, "2 1\n");
+    for f in main.gcda sub/work.gcda; do cmp -l {out,expected/ab}/$f | awk '{ print $2, $3 }' || true; done)")
+                .out,
+            "2 1\n");
 }
 
 TEST_F(GcdaSamples, AFullSiteKeepsTheSameValuesInAnyOrder) {

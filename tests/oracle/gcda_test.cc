@@ -86,7 +86,8 @@ TEST_F(Gcda, TheOutputFolderIsWholeAndHarmsNoInput) {
     for i in 1 2; do profmill merge runs --each-subfolder -o runs/all; done; diff -r runs/all own
     rm -r runs/all; cp -r runs/*01 old; mkdir -p blocked/sub/work.gcda; cp old/main.gcda blocked)");
   fails(2, "profmill merge runs/* -o runs", {"would overwrite the input"});
-  fails(2, "profmill merge runs/*01 -o runs/*01/sub", {"would overwrite the input"});
+  for (const char* job : {"runs/*01 -o runs/*01/sub", "runs --each-subfolder -o runs/*08"})
+    fails(2, fmt::format("profmill merge {}", job), {"not known to be an earlier output"});
   fails(2, "profmill batch runs --each-subfolder --out-dir runs", {"--in-place"});
   fails(1, "profmill merge runs/* --include main.gcda -o old",
         {"old/sub/work.gcda", "in no input"});

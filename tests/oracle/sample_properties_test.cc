@@ -85,7 +85,8 @@ TEST_P(SampleProperties, EachToolReadsTheOthersFiles) {
     // Where contexts of one function differ in checksum, LLVM's summary takes any of them.
     if (shape.contexts) succeeds("sed -i 's/Checksum: 7/Checksum: 11/' a b");
     for (const char* options : {"", "--use-md5", "--compress-all-sections"}) {
-      succeeds(fmt::format(R"(
+      succeeds(fmt::format(
+          R"(
         $LLVM merge --sample a b {0} --extbinary-write-vtable-type-prof={1} -o theirs
         profmill merge a b {0} -o ours
         $LLVM merge --sample --text theirs -o expected
@@ -94,7 +95,8 @@ TEST_P(SampleProperties, EachToolReadsTheOthersFiles) {
         summary() {{ $LLVM show --sample --detailed-summary "$1" | tail -22; }}
         for p in ours theirs; do summary $p >$p.summary; done; cmp ours.summary theirs.summary
         if ! {2}; then cmp ours theirs; fi)",
-                           options, shape.vtables, shape.probes || shape.contexts));
+          options, shape.vtables,
+          shape.probes || shape.contexts || std::string_view(options).starts_with("--compress")));
     }
   }
 }

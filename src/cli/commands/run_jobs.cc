@@ -6,7 +6,9 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/report_files.h"
 #include "cli/console.h"
+#include "cli/process.h"
 #include "cli/progress.h"
+#include "job/plan/runs.h"
 #include "job/run.h"
 #include "job/sequence.h"
 #include "report/terminal.h"
@@ -73,12 +75,15 @@ class JobRunner {
         (new_folders_ == NewFolders::none || has_report_folders(selected[0])))
       open_reports(selected[0]);
     display_.emplace();
+    allow_huge_pages(false);
     reporting_failure([&] { sequence_.plan(); });
 
     Exit worst = Exit::done;
     for (const size_t job : selected) {
       set_console({.quiet = settings_[job].quiet, .json = settings_[job].json_log});
       if (selected.size() > 1) log_progress(fmt::format("Job {}:", name_of(job)));
+      // Runs are read one small file at a time, and huge pages would add half to their memory.
+      allow_huge_pages(!reads_runs(sequence_.plan_of(job)));
       const Exit exit = guarded([&] { return reporting_failure([&] { return run_job(job); }); });
       display_.reset();
       reports_.reset();

@@ -110,8 +110,8 @@ class IndexedReader {
       properties.binary_ids = {parsed_.listed_binary_ids.begin(), parsed_.listed_binary_ids.end()};
     }
     if (vtables_offset_ == 0) return;
-    for (const NameId name :
-         read_name_blob(sized_section(vtables_offset_, "the vtable names"), names_))
+    for (const NameId name : read_name_blob(sized_section(vtables_offset_, "the vtable names"),
+                                            names_, context_.setup.reading.max_input_size))
       properties.vtable_names.insert(name);
   }
 

@@ -34,11 +34,15 @@ void read_counters(ByteCursor& in, uint64_t count, ByteOrder order, Counters& co
     counters[i] = order(counters[i]);
 }
 
-std::vector<NameId> read_name_blob(ByteCursor in, NameTable& names) {
+std::vector<NameId> read_name_blob(ByteCursor in, NameTable& names, uint64_t max_size) {
   std::vector<NameId> ids;
+  uint64_t total_size = 0;
   while (!in.at_end()) {
     const uint64_t plain_size = in.uleb("the size of the names");
     const uint64_t stored_size = in.uleb("the compressed size of the names");
+    total_size = saturating_add(total_size, plain_size);
+    if (stored_size != 0 && total_size > max_size)
+      in.reject("{}", io::size_limit_message(max_size));
     const Buffer inflated =
         stored_size == 0 ? Buffer() : io::inflate_block(in, stored_size, plain_size);
     for (std::string_view text = stored_size == 0 ? in.bytes(plain_size, "the names")

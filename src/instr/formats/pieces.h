@@ -35,7 +35,7 @@ std::pair<unsigned, uint64_t> read_version(ByteCursor& in, ByteOrder order);
 void read_counters(ByteCursor& in, uint64_t count, ByteOrder order, Counters& counters);
 
 /// Reads all of `in`, a list of names in chunks that may be compressed.
-std::vector<NameId> read_name_blob(ByteCursor in, NameTable& names);
+std::vector<NameId> read_name_blob(ByteCursor in, NameTable& names, uint64_t max_size);
 void write_name_blob(const std::vector<NameId>& listed, const NameTable& names, Buffer& out);
 
 /// Reads all of `in`.

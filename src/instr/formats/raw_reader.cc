@@ -68,8 +68,7 @@ class RawReader {
     parsed.listed_binary_ids.insert(parsed.listed_binary_ids.end(), ids.begin(), ids.end());
     Properties properties = properties_of_header();
     properties.binary_ids = {ids.begin(), ids.end()};
-    for (const NameId name : read_name_blob(layout_.vtable_names, names_))
-      properties.vtable_names.insert(name);
+    for (const NameId name : read_names(layout_.vtable_names)) properties.vtable_names.insert(name);
     if (layout_.has_uniform_counters) context_.warn_once({Warning::Kind::uniformity_lost});
 
     const std::shared_ptr<const Names> known =
@@ -137,14 +136,14 @@ class RawReader {
   std::shared_ptr<const Names> decode_names() const {
     const std::string key = digest_of_bytes(layout_.names.rest());
     if (auto known = context_.cache.find(key)) return known;
-    return remember(key, read_name_blob(layout_.names, names_));
+    return remember(key, read_names(layout_.names));
   }
 
   std::shared_ptr<const Names> correlate(std::span<const std::string> binary_ids) const {
     if (context_.setup.skips_uncorrelated) {
       context_.warn_once({Warning::Kind::uncorrelated});
       // The names of unused functions may still be there, and `check` must find them.
-      read_name_blob(layout_.names, names_);
+      read_names(layout_.names);
       return std::make_shared<Names>();
     }
     const Correlation& binary =
@@ -152,8 +151,7 @@ class RawReader {
     const std::string key = fmt::format("{} {}", layout_.version, binary.path);
     std::shared_ptr<const Names> known = context_.cache.find(key);
     if (!known) {
-      std::vector<NameId> listed =
-          read_name_blob(ByteCursor(binary.name_blob, "the binary's names"), names_);
+      std::vector<NameId> listed = read_names(ByteCursor(binary.name_blob, "the binary's names"));
       for (const std::string& name : binary.described_names) listed.push_back(names_.intern(name));
       known = remember(key, listed, binary.records_for(layout_));
     }
@@ -246,6 +244,10 @@ class RawReader {
 
   ByteCursor& in_;
   RawLayout layout_;
+  std::vector<NameId> read_names(const ByteCursor& blob) const {
+    return read_name_blob(blob, names_, context_.setup.reading.max_input_size);
+  }
+
   const ReadContext& context_;
   NameTable& names_;
   std::vector<FirstCall>& first_calls_;

@@ -1,6 +1,7 @@
 #include "instr/model/record_merger.h"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include <boost/sort/insert_sort/insert_sort.hpp>
@@ -97,13 +98,13 @@ void RecordMerger::add(Function& function, const Function& from) {
   function.account.incidents.add(from.account.incidents);
   size_t left_out = 0;
   Measure lost;
-  for (const Record& record : from.records) {
+  add_by_rising_hash(function, from.records, std::mem_fn(&Record::hash), [&](const Record& record) {
     const Measure measure = measure_of(view_of(record));
-    if (add(function, view_of(record), measure, 1)) continue;
+    if (add(function, view_of(record), measure, 1)) return;
     ++left_out;
     lost = {.samples = saturating_add(lost.samples, measure.samples),
             .calls = saturating_add(lost.calls, measure.calls)};
-  }
+  });
   if (left_out == 0) return function.account.absorb(from.account);
   if (left_out == from.records.size()) return function.account.reject(from.account);
   Account rest = from.account;

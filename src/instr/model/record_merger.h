@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "instr/model/profile.h"
@@ -32,5 +34,20 @@ class RecordMerger {
 
 /// Merges the functions that have the same name, earliest input first. Leaves them hottest first.
 void join_repeats(Profile& profile);
+
+/// Calls `add` for the items, whose hashes must not fall. Meanwhile the function has no record with
+/// a higher hash than the item's, so a new one is appended, and need not move all that follow it.
+template <class Items, class HashOf, class Add>
+void add_by_rising_hash(Function& function, const Items& items, const HashOf& hash_of,
+                        const Add& add) {
+  auto old = std::exchange(function.records, {});
+  auto next = old.begin();
+  for (const auto& item : items) {
+    while (next != old.end() && next->hash <= hash_of(item))
+      function.records.push_back(std::move(*next++));
+    add(item);
+  }
+  std::move(next, old.end(), std::back_inserter(function.records));
+}
 
 }  // namespace profmill::instr

@@ -29,8 +29,9 @@ void combine_targets(std::vector<ValueCount>& targets) {
 
 bool can_be_added(const Function& a, const Function& b) {
   return std::ranges::all_of(a.records, [&](const Record& record) {
-    const auto other = std::ranges::find(b.records, record.hash, &Record::hash);
-    return other == b.records.end() || other->counters.size() == record.counters.size();
+    const auto other = std::ranges::lower_bound(b.records, record.hash, {}, &Record::hash);
+    return other == b.records.end() || other->hash != record.hash ||
+           other->counters.size() == record.counters.size();
   });
 }
 

@@ -15,6 +15,7 @@
 #include <fmt/format.h>
 
 #include "io/codec.h"
+#include "io/output_file.h"
 #include "job/destination.h"
 #include "job/merge.h"
 #include "job/plan/planning.h"
@@ -139,7 +140,8 @@ class ClashFinder {
     return writes;
   }
 
-  /// An output that is a folder may replace any object file in it.
+  /// An output that is a folder may replace any object file in it. Where earlier outputs cannot be
+  /// marked, it must do that the user has named the folder.
   void check_folders_above(const Plan& reader, const PlannedInput& input) const {
     const auto check = [&](const io::FoundFile& file) {
       for (std::string_view above = file.place.real_path; above.size() > 1;) {
@@ -149,8 +151,8 @@ class ClashFinder {
         const Write& write = writes->second.front();
         const bool is_meant =
             write.plan < &reader || write.file->place.is_same_as(input.file.place) ||
-            (!input.is_chosen() &&
-             (write.is_of_merge() || earlier_outputs_.contains(*write.plan, file.place)));
+            (!input.is_chosen() && ((write.is_of_merge() && !io::can_be_marked(file.path)) ||
+                                    earlier_outputs_.contains(*write.plan, file.place)));
         if (!is_meant)
           refuse_overwriting(write, reader, {.file = file, .is_result = input.is_result});
       }

@@ -259,6 +259,12 @@ bool holds_runs(const io::FoundFile& file) {
   return file.contents || gcda::is_stream(file.start);
 }
 
+bool reads_runs(const Plan& plan) {
+  return std::ranges::any_of(plan.inputs, [](const PlannedInput& input) {
+    return input.is_chosen() && holds_runs(input.file);
+  });
+}
+
 void gather_runs_in_folders(Plan& plan, size_t first) {
   RunFinder(plan).gather(false, first);
 }

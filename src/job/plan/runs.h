@@ -17,6 +17,7 @@ bool is_object_file(std::string_view path);
 
 /// Whether it is a run or a stream of runs, so that its result is a folder.
 bool holds_runs(const io::FoundFile& file);
+bool reads_runs(const Plan& plan);
 
 /// Looks at the inputs from `first` on, so that a walk can call it as it goes.
 void gather_runs_in_folders(Plan& plan, size_t first = 0);

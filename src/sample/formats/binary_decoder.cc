@@ -60,6 +60,8 @@ NameId Decoder::read_key(std::vector<Frame>& callers) {
                tables_.contexts.size());
   }
   const std::vector<Frame>& frames = tables_.contexts[index];
+  if ((tables_.frames_left -= std::ssize(frames)) < 0)
+    fail("its contexts are used again and again, which no compiler does: the file is damaged");
   callers.assign(frames.begin(), frames.end() - 1);
   return frames.back().name;
 }

@@ -1,6 +1,7 @@
 // Reads the pieces that LLVM's binary formats share.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Tables {
   std::vector<std::vector<Frame>> contexts;
   bool has_contexts = false;
   bool has_vtables = false;
+  /// Each use of a context copies it, so this keeps a small file from claiming much memory.
+  mutable std::atomic<int64_t> frames_left = 0;
 };
 
 /// Reads the magic number and checks the version.

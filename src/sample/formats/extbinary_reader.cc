@@ -184,6 +184,11 @@ class ExtbinaryReader {
     tables_.contexts.resize(
         in.plausible(in.uleb("the context table"), 4, "the number of contexts"));
     for (std::vector<Frame>& context : tables_.contexts) context = decoder.read_context();
+    // A context has a function, an offset and metadata. The rest is room for repeats.
+    constexpr int64_t most_uses = 16;
+    tables_.frames_left = 1 << 16;
+    for (const std::vector<Frame>& context : tables_.contexts)
+      tables_.frames_left += most_uses * std::ssize(context);
   }
 
   void read_offsets(ByteCursor& in) {

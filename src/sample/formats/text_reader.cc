@@ -9,6 +9,7 @@
 
 #include "sample/formats/formats.h"
 #include "sample/formats/text_parser.h"
+#include "sample/model/function_set.h"
 #include "util/fail.h"
 #include "util/ordered_pipeline.h"
 #include "util/strings.h"
@@ -97,6 +98,20 @@ class Chunker {
   std::string_view rest_;
 };
 
+/// A function takes far more memory than its shortest text, so where those are that short, repeats
+/// are added up at once. With checksums they could conflict, and must wait for their turn.
+void shrink_if_dense(Chunk& chunk, const std::shared_ptr<NameTable>& names) {
+  constexpr size_t short_function = 64;
+  ParsedText& parsed = chunk.parsed;
+  if (parsed.functions.size() <= chunk.text.size() / short_function || parsed.properties.probes ||
+      !parsed.error.empty())
+    return;
+  Profile part{.names = names};
+  part.functions = std::move(parsed.functions);
+  add_up_repeats(part, MergeRule::pieces);
+  parsed.functions = std::move(part.functions);
+}
+
 class Joiner {
  public:
   explicit Joiner(Profile& profile) : profile_(profile) {}
@@ -141,6 +156,7 @@ void read_text(io::InputStream& stream, Profile& profile, Warnings& warnings) {
   ordered_pipeline<Chunk>([&] { return chunker.next(); },
                           [&](Chunk& chunk) {
                             chunk.parsed = parse_text(chunk.text, *profile.names);
+                            shrink_if_dense(chunk, profile.names);
                             chunk.may_be_cut = ends_within_line(chunk.text);
                             chunk.block.reset();
                           },

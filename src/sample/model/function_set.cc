@@ -36,6 +36,7 @@ FunctionSet::Slot& FunctionSet::slot_of(NameId name, std::span<const Frame> call
 
 Function* FunctionSet::find(NameId name, std::span<const Frame> callers) {
   const Slot& slot = slot_of(name, callers);
+  add_waiting(slot.place);
   return slot.place == 0 ? nullptr : &functions_[slot.place - 1];
 }
 
@@ -69,31 +70,69 @@ void FunctionSet::add(Function function) {
     }
     return;
   }
-  Function* const known = &functions_[slot.place - 1];
-  Incidents& incidents = known->account.incidents;
+  Function& known = functions_[slot.place - 1];
+  if (!can_wait(known, function)) [[likely]] {
+    add_waiting(slot.place);
+    return add_to(known, std::move(function));
+  }
+  std::vector<Function>& sums = waiting_[slot.place];
+  for (; !sums.empty() && sums.back().tree.size() <= 2 * function.tree.size(); sums.pop_back()) {
+    add_to(sums.back(), std::move(function));
+    function = std::move(sums.back());
+  }
+  sums.push_back(std::move(function));
+}
+
+/// Only where nothing can conflict does it not matter which functions are added first.
+bool FunctionSet::can_wait(const Function& known, const Function& function) const {
+  constexpr size_t small_enough = 256;
+  constexpr size_t huge = 4096;
+  if (known.tree.size() < std::max(huge, small_enough * function.tree.size())) return false;
+  if (function.account.incidents.conflicts.records > 0) return false;
+  return !merger_.expects_checksums() ||
+         (std::ranges::count(function.tree, EntryKind::function, &Entry::kind) == 1 &&
+          metadata(known.root(), EntryKind::checksum) ==
+              metadata(function.root(), EntryKind::checksum));
+}
+
+void FunctionSet::add_waiting(uint32_t place) {
+  if (waiting_.empty()) return;
+  if (auto sums = waiting_.extract(place)) {
+    for (Function& sum : sums.mapped()) add_to(functions_[place - 1], std::move(sum));
+  }
+}
+
+std::span<Function> FunctionSet::functions() {
+  while (!waiting_.empty()) add_waiting(waiting_.begin()->first);
+  return functions_;
+}
+
+void FunctionSet::add_to(Function& known, Function function) {
+  Incidents& incidents = known.account.incidents;
   incidents.add(function.account.incidents);
   const Conflicts before_adding = incidents.conflicts;
-  if (!merger_.add(known->tree, 0, function.root(), incidents)) {
+  if (!merger_.add(known.tree, 0, function.root(), incidents)) {
     // What it lost earlier has been counted, and is still in its total.
     incidents.conflicts.samples -= std::min(function.account.unbacked, function.samples());
-    return known->account.reject(function.account);
+    return known.account.reject(function.account);
   }
   if (incidents.conflicts.records != before_adding.records)
     function.account.drop_inlinees(incidents.conflicts.samples - before_adding.samples,
                                    function.samples());
-  known->head = saturating_add(known->head, function.head, incidents.saturated);
-  if (function.timestamp != 0 && (known->timestamp == 0 || function.timestamp < known->timestamp)) {
-    known->timestamp = function.timestamp;
+  known.head = saturating_add(known.head, function.head, incidents.saturated);
+  if (function.timestamp != 0 && (known.timestamp == 0 || function.timestamp < known.timestamp)) {
+    known.timestamp = function.timestamp;
   }
-  known->account.absorb(function.account);
+  known.account.absorb(function.account);
   // Keeping the measure up here spares a walk over the whole result, when it has left the cache.
-  const Measure& before = known->account.measure;
-  known->account.measure = {known->samples(), before.call_targets + merger_.new_targets(),
-                            saturating_add(before.calls, function.account.measure.calls)};
-  known->account.is_measured &= function.account.is_measured && incidents.conflicts.records == 0;
+  const Measure& before = known.account.measure;
+  known.account.measure = {known.samples(), before.call_targets + merger_.new_targets(),
+                           saturating_add(before.calls, function.account.measure.calls)};
+  known.account.is_measured &= function.account.is_measured && incidents.conflicts.records == 0;
 }
 
 std::vector<Function> FunctionSet::take() && {
+  functions();
   return std::move(functions_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -30,7 +31,7 @@ class FunctionSet {
   Function* find(NameId name, std::span<const Frame> callers);
   Function* find(const Function& function) { return find(function.name(), function.callers); }
 
-  std::span<Function> functions() { return functions_; }
+  std::span<Function> functions();
 
   /// The functions, in the order in which they first came.
   std::vector<Function> take() &&;
@@ -45,7 +46,15 @@ class FunctionSet {
   size_t home_of(NameId name, std::span<const Frame> callers) const;
   Slot& slot_of(NameId name, std::span<const Frame> callers);
 
+  void add_to(Function& known, Function function);
+  bool can_wait(const Function& known, const Function& function) const;
+  void add_waiting(uint32_t place);
+
   TreeMerger merger_;
+  /// Adding a small function to a huge one costs as much as the huge one. So small ones wait, by
+  /// the huge one's place, and are added to each other first: each sum is under half the size of
+  /// the one before it.
+  std::map<uint32_t, std::vector<Function>> waiting_;
   std::vector<Function> functions_;
   /// Open addressing, at most half full.
   std::vector<Slot> slots_ = std::vector<Slot>(16);

@@ -34,6 +34,7 @@ class TreeMerger {
 
   /// Saves looking for conflicts, for a caller who knows that there are no checksums.
   void expect_checksums(bool any) { has_checksums_ = any; }
+  bool expects_checksums() const { return has_checksums_; }
 
  private:
   struct Insertion {
