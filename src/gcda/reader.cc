@@ -218,6 +218,11 @@ bool is_big_endian(std::string_view bytes) {
   return bytes.starts_with('g');
 }
 
+/// A text profile may start with the letters of a magic number, but has no zero bytes.
+bool is_binary(std::string_view start) {
+  return start.substr(0, 24).find('\0') != std::string_view::npos;
+}
+
 std::optional<Version> version_of_file(std::string_view start) {
   if (start.size() < 8 || !(start.starts_with("adcg") || start.starts_with("gcda")))
     return std::nullopt;
@@ -234,13 +239,11 @@ bool is_autofdo(std::string_view start) {
 }
 
 bool is_file(std::string_view start) {
-  return version_of_file(start) && !is_autofdo(start);
+  return version_of_file(start) && is_binary(start) && !is_autofdo(start);
 }
 
 bool is_stream(std::string_view start) {
-  // A text profile may start with the same letters, but has no zero bytes as the path's size has.
-  return (start.starts_with("nfcg") || start.starts_with("gcfn")) &&
-         start.substr(0, 12).find('\0') != std::string_view::npos;
+  return (start.starts_with("nfcg") || start.starts_with("gcfn")) && is_binary(start);
 }
 
 ParsedFile read_file(std::string_view bytes) {

@@ -99,16 +99,21 @@ void Attribution::add(uint32_t binary, const Step& step, uint64_t count) {
   recorded_.binaries[place->second].steps.push_back({step, count});
 }
 
-void Attribution::add_sites(const StepCounts& counts, const StepCounter& counter,
-                            const std::function<std::string(const Mapping&)>& build_id_of) {
-  const std::span files = counter.files();
-  std::vector<uint64_t> ranges(files.size());
+std::vector<uint64_t> Attribution::count_ranges(const StepCounts& counts, size_t files) {
+  std::vector<uint64_t> ranges(files);
   for (const auto& [step, count] : counts) {
     if (!step.has_range()) continue;
     uint64_t& of_file = ranges[StepCounter::file_of(step.begin)];
     of_file = saturating_add(of_file, count);
     totals().ranges = saturating_add(totals().ranges, count);
   }
+  return ranges;
+}
+
+void Attribution::add_sites(const StepCounts& counts, const StepCounter& counter,
+                            const std::function<std::string(const Mapping&)>& build_id_of) {
+  const std::span files = counter.files();
+  const std::vector<uint64_t> ranges = count_ranges(counts, files.size());
   std::vector<Translation> translations(files.size());
   for (size_t i = 1; i < files.size(); ++i) {
     if (const std::optional<uint32_t> binary =
@@ -119,13 +124,14 @@ void Attribution::add_sites(const StepCounts& counts, const StepCounter& counter
   const auto binary_at = [&](uint64_t site) {
     return site == Step::absent ? std::nullopt : translations[StepCounter::file_of(site)].binary;
   };
+  const auto address_in = [&](uint32_t binary, uint64_t site) {
+    if (binary_at(site) != binary) return site == Step::absent ? Step::absent : Step::elsewhere;
+    return translations[StepCounter::file_of(site)].address_of(site);
+  };
   for (const auto& [sites, count] : counts) {
     // The range belongs to the file in which it ends, and the branch to that of its target.
     const auto seen_from = [&, &step = sites](uint32_t binary) {
-      const auto address = [&](uint64_t site) {
-        if (binary_at(site) != binary) return site == Step::absent ? Step::absent : Step::elsewhere;
-        return translations[StepCounter::file_of(site)].address_of(site);
-      };
+      const auto address = [&](uint64_t site) { return address_in(binary, site); };
       return Step{binary_at(step.end) == binary ? address(step.begin) : Step::absent,
                   address(step.end),
                   binary_at(step.target) == binary ? address(step.target) : Step::absent};

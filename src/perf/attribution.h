@@ -42,6 +42,8 @@ class Attribution {
   Recorded finish(Warnings& warnings) &&;
 
  private:
+  /// Adds them to the totals, and returns how many start in each file.
+  std::vector<uint64_t> count_ranges(const StepCounts& counts, size_t files);
   const elf::Binaries& binaries_;
   Recorded recorded_;
   /// By binary, its place among those of `recorded_`.

@@ -25,7 +25,7 @@ class StepSum {
   std::vector<std::vector<BinarySteps>> divide(std::vector<BinarySteps> binaries) const;
 
   /// Throws Error if it does not mix with the earlier recordings.
-  void admit(const RecordingTotals& totals, const std::string& path);
+  void admit(const RecordingTotals& theirs, const std::string& path);
   void fold(std::span<const BinarySteps> share, size_t lane);
 
   /// None if nothing was admitted.

@@ -42,8 +42,8 @@ TEST_F(LlvmScripts, AnEmptyFileAmongRawProfilesIsSkippedAndCounted) {
   for (const char* command :
        {"merge runs -o out", "merge runs.tar -o out", "batch runs --out-dir each",
         "batch runs --group-by '^(runs)' --out-dir groups",
-        "merge runs --shard 0/2 -o out; profmill merge runs --shard 1/2 -o out; "
-        "profmill merge runs --join 2 -o out"}) {
+        R"(merge runs --shard 0/2 -o out; profmill merge runs --shard 1/2 -o out
+           profmill merge runs --join 2 -o out)"}) {
     const Result result =
         succeeds(fmt::format("tar -cf runs.tar runs; profmill {} --report r.json", command));
     EXPECT_THAT(result.err, HasSubstr("warning: skipped runs")) << command;

@@ -60,7 +60,7 @@ TEST_F(Extbinary, LayoutsSurvive) {
       "$LLVM merge --sample in -o theirs --split-layout; profmill merge theirs | cmp - theirs");
   succeeds(
       R"($LLVM merge --sample in -o theirs --compress-all-sections; profmill merge theirs -o ours
-    $LLVM merge --sample ours --compress-all-sections -o - | cmp - theirs)");
+    $LLVM merge --sample ours --compress-all-sections -o back; cmp back theirs)");
   EXPECT_THAT(sections_of("ours"), HasSubstr("compressed"));
 }
 

@@ -33,7 +33,7 @@ class Generation : public ProgramTest {
   /// The address of a symbol, in hexadecimal.
   std::string address_of(const std::string& file, const std::string& symbol) const {
     return output_of(
-        fmt::format("nm {} | awk '$3 == \"{}\" {{ printf \"%s\", $1 }}'", file, symbol));
+        fmt::format(R"(nm {} | awk '$3 == "{}" {{ printf "%s", $1 }}')", file, symbol));
   }
 };
 

@@ -211,7 +211,8 @@ std::string add_binary(const elf::Program& program, std::span<const perf::Binary
 
 void generate_functions(Profile& profile, const GenerationContext& context) {
   if (!profile.recorded) return;
-  const perf::Recorded recorded = *std::exchange(profile.recorded, std::nullopt);
+  const perf::Recorded recorded = *std::move(profile.recorded);
+  profile.recorded.reset();
   const perf::RecordingTotals& totals = recorded.totals;
   StepsByBinary by_binary;
   for (const perf::BinarySteps& steps : recorded.binaries)
