@@ -17,6 +17,7 @@
 #include "util/byte_cursor.h"
 #include "util/counts.h"
 #include "util/fail.h"
+#include "util/memory.h"
 #include "util/parallel.h"
 #include "util/strings.h"
 
@@ -239,7 +240,12 @@ std::optional<std::vector<Symbol>> File::symbols(uint32_t table_type) const {
   Elf_Data& data = data_of(*table);
   std::vector<Symbol> symbols;
   symbols.reserve(data.d_size / sizeof(Elf64_Sym));
+  const Elf_Data& names = data_of(section_at(table->link));
   for (size_t i = 0; const std::optional<Symbol> symbol = symbol_at(data, table->link, i); ++i) {
+    // Names lie in no order, so each would be a cache miss.
+    if (GElf_Sym soon{}; gelf_getsym(&data, static_cast<int>(i + 16), &soon) != nullptr &&
+                         names.d_buf != nullptr && soon.st_name < names.d_size)
+      prefetch(static_cast<const char*>(names.d_buf) + soon.st_name, 128);
     if (symbol->section != SHN_UNDEF && !symbol->name.empty()) symbols.push_back(*symbol);
   }
   return symbols;

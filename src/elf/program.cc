@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
 #include "util/fail.h"
 
 namespace profmill::elf {
@@ -46,40 +48,42 @@ void Program::read_symbols() {
   if (!symbols) return;
 
   const Section* const text = owner->find_section(".text");
+  // Small keys sort several times faster than the symbols.
+  std::vector<std::pair<uint64_t, const Symbol*>> order;
+  order.reserve(symbols->size());
   for (const Symbol& symbol : *symbols) {
     is_flow_sensitive_ |= symbol.name == "__llvm_fs_discriminator__";
     if (symbol.name == "_text" || symbol.name == "_stext")
       kernel_marks_[symbol.name] = symbol.address;
     if (is_function(symbol) && symbol.section != SHN_ABS &&
         (!is_module() || (text != nullptr && symbol.section == text->index)))
-      functions_.push_back(symbol);
+      order.emplace_back(symbol.address, &symbol);
   }
-  std::ranges::stable_sort(functions_, {}, &Symbol::address);
+  boost::sort::spreadsort::integer_sort(
+      order.begin(), order.end(),
+      [](const auto& key, unsigned shift) { return key.first >> shift; }, std::less());
+  functions_.reserve(order.size());
+  for (const auto& [address, symbol] : order) functions_.push_back(*symbol);
   give_sizes();
 }
 
 /// A label within a function must not split it, and one without a size ends where the next starts.
 void Program::give_sizes() {
-  std::vector<Symbol> kept;
-  kept.reserve(functions_.size());
+  std::vector<std::pair<Symbol*, uint64_t>> sizes;
   uint64_t covered_until = 0;
-  for (const Symbol& symbol : functions_) {
-    if (symbol.size == 0) {
-      const auto aliases = functions_at(symbol.address);
-      if (symbol.address < covered_until || std::ranges::any_of(aliases, &Symbol::size)) continue;
-      const Symbol* const next = std::to_address(aliases.end());
-      kept.push_back(symbol);
-      kept.back().size =
-          code_between(symbol.address,
-                       next == std::to_address(functions_.end()) ? UINT64_MAX : next->address)
-              .bytes.size();
-      if (kept.back().size == 0) kept.pop_back();
-    } else {
+  for (Symbol& symbol : functions_) {
+    if (symbol.size != 0) {
       covered_until = std::max(covered_until, symbol.address + symbol.size);
-      kept.push_back(symbol);
+      continue;
     }
+    const auto aliases = functions_at(symbol.address);
+    if (symbol.address < covered_until || std::ranges::any_of(aliases, &Symbol::size)) continue;
+    const Symbol* const next = std::to_address(aliases.end());
+    const uint64_t end = next == std::to_address(functions_.end()) ? UINT64_MAX : next->address;
+    sizes.emplace_back(&symbol, code_between(symbol.address, end).bytes.size());
   }
-  functions_ = std::move(kept);
+  for (const auto& [symbol, size] : sizes) symbol->size = size;
+  std::erase_if(functions_, [](const Symbol& symbol) { return symbol.size == 0; });
 }
 
 /// The stubs come in the order of their relocations, after a header that depends on the machine.

@@ -124,6 +124,12 @@ std::vector<CurvePoint> add_curves(const std::vector<Ledger>& outputs, const Led
   return sum;
 }
 
+void add_redacted(const Redacted& redacted, Ledger& totals) {
+  Redacted& sum = totals.redacted ? *totals.redacted : totals.redacted.emplace();
+  sum.names += redacted.names;
+  for (const auto& [rule, names] : redacted.matches) sum.matches[rule] += names;
+}
+
 void add_recordings(const RecordingFigures& figures, Ledger& totals) {
   using Figures = RecordingFigures;
   Figures& sum = totals.recordings ? *totals.recordings : totals.recordings.emplace();
@@ -192,13 +198,9 @@ void add_up(const std::vector<Ledger>& outputs, Ledger& totals) {
     add_steps(output, index, totals.steps);
     add(totals.shared_functions, output.shared_functions);
     totals.matched_filters.insert(output.matched_filters.begin(), output.matched_filters.end());
-    if (output.redacted) {
-      Redacted& sum = totals.redacted ? *totals.redacted : totals.redacted.emplace();
-      sum.names += output.redacted->names;
-      for (const auto& [rule, names] : output.redacted->matches) sum.matches[rule] += names;
-    }
+    if (const std::optional<Redacted>& redacted = output.redacted) add_redacted(*redacted, totals);
     totals.counts_object_files |= output.counts_object_files;
-    if (output.recordings) add_recordings(*output.recordings, totals);
+    if (const auto& recordings = output.recordings) add_recordings(*recordings, totals);
     totals.conflicts.records += output.conflicts.records;
     totals.conflicts.samples = saturating_add(totals.conflicts.samples, output.conflicts.samples);
     totals.saturated_functions += output.saturated_functions;

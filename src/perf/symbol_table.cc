@@ -10,10 +10,11 @@
 namespace profmill::perf {
 
 void SymbolTable::sort() {
-  if (std::ranges::is_sorted(symbols_, {}, &Symbol::address)) return;
-  std::ranges::sort(symbols_, {}, [](const Symbol& symbol) {
-    return std::pair(symbol.address, symbol.name_offset);
-  });
+  // They mostly come as one or two sorted lists.
+  const auto rest = std::ranges::is_sorted_until(symbols_, {}, &Symbol::address);
+  if (!std::ranges::is_sorted(rest, symbols_.end(), {}, &Symbol::address))
+    std::ranges::stable_sort(rest, symbols_.end(), {}, &Symbol::address);
+  std::ranges::inplace_merge(symbols_, rest, {}, &Symbol::address);
 }
 
 const SymbolTable::Symbol* SymbolTable::find(uint64_t address) const {

@@ -108,8 +108,9 @@ std::vector<RawRecord> RawLayout::records_in(std::string rows, uint64_t counters
   return records;
 }
 
-RawRecord RawLayout::decode_record(ByteCursor in, uint64_t counters_base,
-                                   uint64_t bitmaps_base) const {
+[[gnu::always_inline]] inline RawRecord RawLayout::decode_record(ByteCursor in,
+                                                                 uint64_t counters_base,
+                                                                 uint64_t bitmaps_base) const {
   constexpr const char* field = "a record";
   // A pointer wraps at its width.
   const auto offset = [&](uint64_t base) {

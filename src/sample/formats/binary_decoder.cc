@@ -60,7 +60,7 @@ NameId Decoder::read_key(std::vector<Frame>& callers) {
                tables_.contexts.size());
   }
   const std::vector<Frame>& frames = tables_.contexts[index];
-  if ((tables_.frames_left -= std::ssize(frames)) < 0)
+  if (tables_.frames_left.fetch_sub(std::ssize(frames)) < std::ssize(frames))
     fail("its contexts are used again and again, which no compiler does: the file is damaged");
   callers.assign(frames.begin(), frames.end() - 1);
   return frames.back().name;
